@@ -55,6 +55,10 @@ impl Builtin {
         Builtin::ALL.iter().copied().find(|builtin| builtin.name() == name)
     }
 
+    pub fn does_io(self) -> bool {
+        matches!(self, Builtin::Print | Builtin::Input | Builtin::PrintStack)
+    }
+
     /// Whether its result depends on the live frames, and so on the `--tco` mode.
     pub fn sees_frames(self) -> bool {
         matches!(self, Builtin::Depth | Builtin::Stack | Builtin::PrintStack)

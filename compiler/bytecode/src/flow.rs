@@ -38,6 +38,12 @@ impl Flow {
         }
         held
     }
+
+    /// Whether `reg` is among [`Flow::held`].
+    pub fn holds(&self, pc: usize, reg: Reg) -> bool {
+        self.written[pc].as_ref().is_some_and(|written| written.contains(reg))
+            && (self.live[pc].contains(reg) || self.variables.contains(reg))
+    }
 }
 
 /// The index of the innermost handler around each instruction.

@@ -17,6 +17,17 @@ pub struct Program {
     pub shapes: PrimaryMap<ShapeId, Vec<FieldId>>,
 }
 
+impl Program {
+    /// Whether this is `earlier` with things added.
+    pub fn extends(&self, earlier: &Program) -> bool {
+        self.functions.values().as_slice().starts_with(earlier.functions.values().as_slice())
+            && self.shapes.values().as_slice().starts_with(earlier.shapes.values().as_slice())
+            && self.constants.len() >= earlier.constants.len()
+            && self.globals.len() >= earlier.globals.len()
+            && self.fields.len() >= earlier.fields.len()
+    }
+}
+
 /// A frame's registers are its parameters, then its closure if it has one, then its other
 /// variables, then temporaries. Only the first two groups hold anything on entry.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -1,0 +1,275 @@
+//! A generational heap: objects are bump-allocated in a nursery, and the few that survive a
+//! collection are copied to an old space.
+//!
+//! **Allocating never collects.** It runs past the nursery's limit instead, and the machine
+//! collects between two instructions, when every live value is in a register or a global. So no
+//! operation has to protect the values that it holds.
+
+mod collect;
+mod list;
+mod map;
+mod number;
+mod object;
+mod region;
+mod text;
+
+pub use collect::Tracer;
+pub use list::List;
+pub use map::Map;
+pub use number::MAX_INTEGER_BITS;
+pub use object::{Header, Kind, Object};
+pub use region::{Region, WORD, prefer_huge_pages};
+
+use crate::fault::{Fault, Outcome};
+use crate::machine::Options;
+use crate::value::Value;
+use region::Space;
+
+pub struct Heap {
+    /// Where the next object goes.
+    top: *mut Value,
+    /// A collection is due once `top` has passed this.
+    limit: *mut Value,
+    nursery: Region,
+    /// How many bytes may be allocated between two collections.
+    allowance: usize,
+
+    old: Space,
+    /// Objects too large to copy, each in a region of its own.
+    large: Vec<Region>,
+    /// Constants and top-level functions, whose addresses are built into code.
+    permanent: Space,
+    permanent_objects: Vec<Object>,
+    allocating_permanently: bool,
+
+    /// The slots of old objects that have been given a young value.
+    remembered: Vec<*mut Value>,
+    /// Objects allocated outside the nursery since the last collection, and filled with no barrier.
+    unscanned: Vec<Object>,
+    /// The digits of big integers belong to Rust's allocator, and are freed when their object dies.
+    young_integers: Vec<Object>,
+    old_integers: Vec<Object>,
+    /// The bytes of `large` and of the digits of `old_integers`.
+    outside: usize,
+
+    schedule: collect::Schedule,
+    max_bytes: usize,
+}
+
+/// An object of this many words is never copied.
+const LARGE: usize = 1 << 15;
+
+impl Heap {
+    /// The address space set aside for the nursery. Usually only its start is touched.
+    pub const NURSERY_BYTES: usize = 1 << if usize::BITS < 64 { 24 } else { 27 };
+    pub const TOP_OFFSET: usize = std::mem::offset_of!(Heap, top);
+    pub const LIMIT_OFFSET: usize = std::mem::offset_of!(Heap, limit);
+
+    pub(crate) fn new(options: &Options) -> Heap {
+        let nursery = Region::lazy(Heap::NURSERY_BYTES / WORD);
+        nursery.prefer_huge_pages(1 << 20);
+        let schedule = collect::Schedule::new(options);
+        let mut heap = Heap {
+            top: nursery.start(),
+            limit: nursery.start(),
+            nursery,
+            allowance: schedule.first_allowance(),
+            old: Space::default(),
+            large: Vec::new(),
+            permanent: Space::default(),
+            permanent_objects: Vec::new(),
+            allocating_permanently: false,
+            remembered: Vec::new(),
+            unscanned: Vec::new(),
+            young_integers: Vec::new(),
+            old_integers: Vec::new(),
+            outside: 0,
+            schedule,
+            max_bytes: options.max_memory,
+        };
+        heap.empty_nursery();
+        heap
+    }
+
+    #[inline(always)]
+    pub fn collection_is_due(&self) -> bool {
+        self.top > self.limit
+    }
+
+    /// Puts the next collection off until `bytes` have been allocated since the last, as far as
+    /// the nursery has room. Says whether that leaves `needed` bytes to allocate.
+    pub fn postpone_collection(&mut self, bytes: usize, needed: usize) -> bool {
+        let bytes = bytes.min(Heap::NURSERY_BYTES).min(self.max_bytes / 4);
+        // Memory outside the nursery has lowered the limit, and that debt stands.
+        if self.young_integers.is_empty() && self.unscanned.is_empty() {
+            self.limit = self.limit.max(self.nursery.start().wrapping_add(bytes / WORD));
+        }
+        self.top.wrapping_byte_add(needed) <= self.limit
+    }
+
+    pub fn nursery_address(&self) -> usize {
+        self.nursery.start().addr()
+    }
+
+    /// Room for `words` in the nursery, unless a collection would be due.
+    #[inline(always)]
+    pub(crate) fn bump(&mut self, words: usize) -> Option<*mut Value> {
+        let (start, end) = (self.top, self.top.wrapping_add(words));
+        (end <= self.limit).then(|| {
+            self.top = end;
+            start
+        })
+    }
+
+    /// An object whose fields the caller fills before the next collection.
+    #[inline(always)]
+    fn allocate(&mut self, kind: Kind, id: u32, fields: usize) -> Outcome<Object> {
+        match (fields < LARGE).then(|| self.bump(1 + fields)).flatten() {
+            // SAFETY: `bump` made the room.
+            Some(address) => Ok(unsafe { Object::place(address, Header::new(kind, id, fields)) }),
+            None => self.allocate_slowly(kind, id, fields),
+        }
+    }
+
+    /// An object whose fields are all zero, which as a value is the integer 0.
+    #[inline]
+    fn allocate_zeroed(&mut self, kind: Kind, fields: usize) -> Outcome<Object> {
+        let object = self.allocate(kind, 0, fields)?;
+        if fields < LARGE || self.allocating_permanently {
+            // SAFETY: the object has this many fields.
+            unsafe { object.slot(0).write_bytes(0, fields) };
+        }
+        Ok(object)
+    }
+
+    #[cold]
+    fn allocate_slowly(&mut self, kind: Kind, id: u32, fields: usize) -> Outcome<Object> {
+        if fields > Header::MAX_FIELDS {
+            return Err(Fault::out_of_memory());
+        }
+        let (mut header, words) = (Header::new(kind, id, fields), 1 + fields);
+        let address = if self.allocating_permanently {
+            header.0 |= Header::PINNED | Header::MARKED;
+            self.permanent.take(words)
+        } else if fields >= LARGE {
+            self.check_size(words * WORD)?;
+            header.0 |= Header::PINNED;
+            self.large.push(Region::zeroed(words).ok_or_else(Fault::out_of_memory)?);
+            self.outside += words * WORD;
+            self.charge(words * WORD);
+            self.large[self.large.len() - 1].start()
+        } else if self.top.wrapping_add(words) <= self.nursery.end() {
+            self.top = self.top.wrapping_add(words);
+            self.top.wrapping_sub(words)
+        } else {
+            self.check_size(self.old.bytes().saturating_sub(self.schedule.full_at()))?;
+            self.charge(Heap::NURSERY_BYTES);
+            self.old.take(words)
+        };
+        // SAFETY: each branch above made the room.
+        let object = unsafe { Object::place(address, header) };
+        if self.allocating_permanently {
+            self.permanent_objects.push(object);
+        } else if !self.is_young(object.value()) {
+            self.unscanned.push(object);
+        }
+        Ok(object)
+    }
+
+    /// Refuses a single value that could never fit.
+    pub(crate) fn check_size(&self, bytes: usize) -> Outcome<()> {
+        if bytes > self.max_bytes { Err(Fault::out_of_memory()) } else { Ok(()) }
+    }
+
+    /// Brings the next collection closer, for memory that is taken outside the nursery.
+    fn charge(&mut self, bytes: usize) {
+        let floor = self.nursery_address() - WORD;
+        self.limit = self.limit.with_addr(self.limit.addr().saturating_sub(bytes).max(floor));
+    }
+
+    /// Makes objects that never move or die.
+    pub(crate) fn permanently<T>(&mut self, make: impl FnOnce(&mut Heap) -> T) -> T {
+        let limit = std::mem::take(&mut self.limit);
+        self.allocating_permanently = true;
+        let made = make(self);
+        (self.limit, self.allocating_permanently) = (limit, false);
+        made
+    }
+
+    /// A record, a closure or a cell.
+    #[inline]
+    pub fn new_object(&mut self, kind: Kind, id: u32, fields: &[Value]) -> Outcome {
+        assert!(matches!(kind, Kind::Record | Kind::Function | Kind::Cell));
+        let object = self.allocate(kind, id, fields.len())?;
+        fields.iter().enumerate().for_each(|(index, &value)| object.init(index, value));
+        Ok(object.value())
+    }
+
+    /// Sets a field of a record or a cell.
+    pub(crate) fn set_field(&mut self, object: Object, index: usize, value: Value) {
+        assert!(object.field(index).is_some());
+        self.store(object, index, value);
+    }
+
+    #[inline(always)]
+    fn store(&mut self, object: Object, index: usize, value: Value) {
+        // SAFETY: the typed wrappers pass only indexes that exist.
+        unsafe { self.write(object.slot(index), value) }
+    }
+
+    /// The write barrier.
+    ///
+    /// # Safety
+    /// `slot` must be a field of a live object that holds values.
+    #[inline(always)]
+    pub unsafe fn write(&mut self, slot: *mut Value, value: Value) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            if self.needs_barrier(slot, value) && !self.is_young(*slot) {
+                self.remember(slot);
+            }
+            *slot = value;
+        }
+    }
+
+    /// Whether the store might make an old object refer to a young one.
+    #[inline(always)]
+    pub(crate) fn needs_barrier(&self, slot: *mut Value, value: Value) -> bool {
+        self.in_nursery(value.bits()) && !self.in_nursery(slot.addr() as u64)
+    }
+
+    #[inline(always)]
+    fn in_nursery(&self, address: u64) -> bool {
+        address.wrapping_sub(self.nursery_address() as u64) < Heap::NURSERY_BYTES as u64
+    }
+
+    #[inline(always)]
+    fn is_young(&self, value: Value) -> bool {
+        self.in_nursery(value.bits()) && value.is_object()
+    }
+
+    #[inline(never)]
+    fn remember(&mut self, slot: *mut Value) {
+        // A loop can store to the same slots for ever without allocating.
+        if self.remembered.len() == self.remembered.capacity() && self.remembered.len() >= 1 << 20 {
+            self.remembered.sort_unstable();
+            self.remembered.dedup();
+            self.remembered.reserve(self.remembered.len());
+        }
+        self.remembered.push(slot);
+    }
+
+    fn empty_nursery(&mut self) {
+        self.top = self.nursery.start();
+        self.limit = self.top.wrapping_add(self.allowance / WORD);
+    }
+}
+
+impl Drop for Heap {
+    fn drop(&mut self) {
+        let lists = [&self.young_integers, &self.old_integers, &self.permanent_objects];
+        let integers = lists.into_iter().flatten().filter(|it| it.header().kind() == Kind::BigInt);
+        // SAFETY: each integer is in one list, and goes with the heap.
+        integers.for_each(|&integer| unsafe { number::free_digits(integer) });
+    }
+}

@@ -1,0 +1,77 @@
+//! The numbers that do not fit in a word.
+
+use super::{Heap, Kind, Object, WORD};
+use crate::fault::{Fault, Outcome};
+use crate::value::Value;
+use num_bigint::BigInt;
+use num_traits::ToPrimitive;
+
+/// About five million digits. An operation on integers cannot be interrupted, and at this size
+/// the slowest takes a few seconds.
+pub const MAX_INTEGER_BITS: u64 = 1 << 24;
+
+const _: () = assert!(align_of::<BigInt>() <= WORD);
+
+impl Value {
+    #[inline]
+    pub fn as_big(&self) -> Option<&BigInt> {
+        // SAFETY: an object of this kind holds a `BigInt`.
+        self.as_kind(Kind::BigInt).map(|object| unsafe { &*object.slot(0).cast() })
+    }
+
+    /// A float, whether in the word or on the heap.
+    #[inline]
+    pub(crate) fn as_any_float(self) -> Option<f64> {
+        let boxed = || self.as_kind(Kind::Float).map(|object| f64::from_bits(object.get(0).bits()));
+        self.as_float().or_else(boxed)
+    }
+}
+
+impl Heap {
+    #[inline]
+    pub fn new_float(&mut self, x: f64) -> Outcome {
+        if let Some(value) = Value::float(x) {
+            return Ok(value);
+        }
+        let object = self.allocate(Kind::Float, 0, 1)?;
+        // SAFETY: the object has one raw field.
+        unsafe { object.slot(0).cast::<f64>().write(x) };
+        Ok(object.value())
+    }
+
+    #[inline]
+    pub(crate) fn new_int(&mut self, n: i128) -> Outcome {
+        match i64::try_from(n).ok().and_then(Value::int) {
+            Some(value) => Ok(value),
+            None => self.new_big(n.into()),
+        }
+    }
+
+    pub(crate) fn new_big(&mut self, n: BigInt) -> Outcome {
+        if let Some(value) = n.to_i64().and_then(Value::int) {
+            return Ok(value);
+        }
+        if n.bits() > MAX_INTEGER_BITS && !self.allocating_permanently {
+            return Err(Fault::integer_too_large());
+        }
+        let object = self.allocate(Kind::BigInt, 0, size_of::<BigInt>().div_ceil(WORD))?;
+        // SAFETY: the object was sized and is aligned for it.
+        unsafe { object.slot(0).cast::<BigInt>().write(n) };
+        if !self.allocating_permanently {
+            self.young_integers.push(object);
+            self.charge(digit_bytes(object));
+        }
+        Ok(object.value())
+    }
+}
+
+pub(super) fn digit_bytes(integer: Object) -> usize {
+    integer.value().as_big().map_or(0, |big| big.iter_u64_digits().len() * WORD)
+}
+
+/// # Safety
+/// `integer` must be a big integer that is never used again.
+pub(super) unsafe fn free_digits(integer: Object) {
+    // SAFETY: the caller's promise.
+    unsafe { integer.slot(0).cast::<BigInt>().drop_in_place() }
+}

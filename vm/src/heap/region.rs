@@ -1,0 +1,137 @@
+//! Raw memory for the heap and the stack.
+
+use crate::value::Value;
+use std::alloc::{self, Layout};
+use std::ptr::NonNull;
+
+pub const WORD: usize = size_of::<Value>();
+const HUGE_PAGE: usize = 2 << 20;
+
+/// A run of words from the system allocator. Pages that are never touched cost nothing.
+pub struct Region {
+    start: NonNull<Value>,
+    layout: Layout,
+}
+
+impl Region {
+    pub fn zeroed(words: usize) -> Option<Region> {
+        // SAFETY: the layout is not empty.
+        Region::with(words, |layout| unsafe { alloc::alloc_zeroed(layout) })
+            .inspect(|region| region.prefer_huge_pages(0))
+    }
+
+    /// For memory without which the VM cannot even report an error.
+    pub fn essential(words: usize) -> Region {
+        let region = Region::lazy(words);
+        region.prefer_huge_pages(0);
+        region
+    }
+
+    /// Like `essential`, for a region of which a small program touches only the first pages.
+    pub fn lazy(words: usize) -> Region {
+        // SAFETY: the layout is not empty.
+        Region::with(words, |layout| unsafe { alloc::alloc(layout) })
+            .unwrap_or_else(|| alloc::handle_alloc_error(Layout::new::<Value>()))
+    }
+
+    /// Asks for huge pages from `offset` bytes on.
+    pub fn prefer_huge_pages(&self, offset: usize) {
+        let start = self.start().cast::<u8>().wrapping_add(offset);
+        // SAFETY: the range is part of the region.
+        unsafe { prefer_huge_pages(start, self.layout.size().saturating_sub(offset)) };
+    }
+
+    /// Changes the size and keeps the contents, which may move.
+    pub fn resize(&mut self, words: usize) -> Option<()> {
+        let (start, old) = (self.start.as_ptr().cast(), self.layout);
+        // SAFETY: `start` was allocated with `old`, and is forgotten below once it has moved.
+        let moved = Region::with(words, |new| unsafe { alloc::realloc(start, old, new.size()) })?;
+        std::mem::forget(std::mem::replace(self, moved));
+        self.prefer_huge_pages(0);
+        Some(())
+    }
+
+    fn with(words: usize, allocate: impl FnOnce(Layout) -> *mut u8) -> Option<Region> {
+        let layout = Layout::array::<Value>(words.max(1)).ok()?;
+        let start = NonNull::new(allocate(layout))?;
+        Some(Region { start: start.cast(), layout })
+    }
+
+    pub fn start(&self) -> *mut Value {
+        self.start.as_ptr()
+    }
+
+    pub fn end(&self) -> *mut Value {
+        self.start().wrapping_add(self.words())
+    }
+
+    pub fn words(&self) -> usize {
+        self.layout.size() / WORD
+    }
+}
+
+impl Drop for Region {
+    fn drop(&mut self) {
+        // SAFETY: the region owns this allocation.
+        unsafe { alloc::dealloc(self.start.as_ptr().cast(), self.layout) }
+    }
+}
+
+/// Faulting in a large range 4 KiB at a time costs more than filling it.
+///
+/// # Safety
+/// The caller must own the range.
+#[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+pub unsafe fn prefer_huge_pages(start: *mut u8, bytes: usize) {
+    if bytes < 2 * HUGE_PAGE {
+        return;
+    }
+    // Whole pages are advised, so that the mapping stays in one piece and can still be resized.
+    #[cfg(target_os = "linux")]
+    // SAFETY: this advice changes no contents, and a refusal is harmless.
+    unsafe {
+        let before = start.addr() % libc::sysconf(libc::_SC_PAGESIZE) as usize;
+        libc::madvise(start.wrapping_sub(before).cast(), bytes + before, libc::MADV_HUGEPAGE);
+    }
+}
+
+/// Memory for objects that are packed one after another and freed all at once.
+#[derive(Default)]
+pub struct Space {
+    regions: Vec<Region>,
+    top: *mut Value,
+    room: usize,
+    used: usize,
+}
+
+impl Space {
+    /// A space that expects to hold about `bytes`.
+    pub fn expecting(bytes: usize) -> Space {
+        let mut space = Space::default();
+        space.grow(bytes / WORD);
+        space
+    }
+
+    #[inline]
+    pub fn take(&mut self, words: usize) -> *mut Value {
+        if words > self.room {
+            self.grow(words);
+        }
+        let taken = self.top;
+        self.top = taken.wrapping_add(words);
+        self.room -= words;
+        self.used += words;
+        taken
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.used * WORD
+    }
+
+    #[cold]
+    fn grow(&mut self, words: usize) {
+        let region = Region::essential((self.used * 2).clamp(1 << 11, 1 << 23).max(words));
+        (self.top, self.room) = (region.start(), region.words());
+        self.regions.push(region);
+    }
+}

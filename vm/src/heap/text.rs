@@ -1,0 +1,158 @@
+//! Strings of more than seven bytes.
+//!
+//! A string is a prefix of a buffer of UTF-8. Joining writes into the buffer's spare room when
+//! no longer string shares it, so building a string piece by piece takes linear time.
+
+use super::{Heap, Kind, Object, WORD};
+use crate::fault::Outcome;
+use crate::value::Value;
+
+const BYTES: usize = 0;
+const CHARS: usize = 1;
+/// A `Bytes` object: how many bytes are in use, then the bytes.
+const BUFFER: usize = 2;
+/// `nil`, or an array of the byte offset of every `STRIDE`th character. It is made when a string
+/// that is not ASCII is first indexed far from its ends.
+const MARKS: usize = 3;
+const FIELDS: usize = 4;
+
+const STRIDE: usize = 32;
+
+impl Value {
+    #[inline(always)]
+    pub fn as_text(&self) -> Option<&str> {
+        let Some(text) = self.as_kind(Kind::Text) else { return self.as_short_text() };
+        // SAFETY: the buffer starts with this many bytes of UTF-8, which never change.
+        Some(unsafe {
+            let bytes = std::slice::from_raw_parts(data(text.child(BUFFER)), text.size(BYTES));
+            str::from_utf8_unchecked(bytes)
+        })
+    }
+
+    /// A string's length in characters.
+    #[inline]
+    pub(crate) fn text_len(self) -> Option<usize> {
+        match self.as_kind(Kind::Text) {
+            Some(text) => Some(text.size(CHARS)),
+            None => self.as_short_text().map(count_chars),
+        }
+    }
+}
+
+#[inline]
+fn count_chars(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.chars().count() }
+}
+
+#[inline(always)]
+fn data(buffer: Object) -> *mut u8 {
+    buffer.slot(1).cast()
+}
+
+fn capacity(buffer: Object) -> usize {
+    (buffer.header().fields() - 1) * WORD
+}
+
+/// The byte offset of character `index`, or the length if there is none.
+fn walk(text: &str, index: usize) -> usize {
+    text.char_indices().nth(index).map_or(text.len(), |(offset, _)| offset)
+}
+
+impl Heap {
+    #[inline]
+    pub(crate) fn new_text(&mut self, text: &str) -> Outcome {
+        if let Some(short) = Value::short_text(text) {
+            return Ok(short);
+        }
+        let buffer = self.new_buffer(text.len())?;
+        self.append_text(buffer, text, count_chars(text))
+    }
+
+    /// `left + right`, both of which are strings.
+    pub(crate) fn join_texts(&mut self, left: Value, right: Value) -> Outcome {
+        if let Some(short) = left.join_short(right) {
+            return Ok(short);
+        }
+        let (head, tail) =
+            (left.as_text().unwrap_or_default(), right.as_text().unwrap_or_default());
+        let bytes = head.len() + tail.len();
+        let shared = left.as_kind(Kind::Text).map(|text| text.child(BUFFER));
+        let buffer = match shared {
+            Some(buffer) if buffer.size(0) == head.len() && bytes <= capacity(buffer) => buffer,
+            _ => {
+                let growing = head.len() >= 32.max(tail.len());
+                let buffer = self.new_buffer(if growing { bytes + bytes / 2 } else { bytes })?;
+                append_bytes(buffer, head);
+                buffer
+            }
+        };
+        let chars = left.text_len().unwrap_or_default() + right.text_len().unwrap_or_default();
+        self.append_text(buffer, tail, chars)
+    }
+
+    /// The characters `from..to` of a string that has them.
+    #[inline]
+    pub(crate) fn substring(&mut self, value: Value, from: usize, to: usize) -> Outcome {
+        let text = value.as_text().unwrap_or_default();
+        if value.text_len() == Some(text.len()) {
+            return self.new_text(&text[from..to]);
+        }
+        let start = self.byte_offset(value, from)?;
+        let near = to - from <= STRIDE;
+        let end = if near {
+            start + walk(&text[start..], to - from)
+        } else {
+            self.byte_offset(value, to)?
+        };
+        self.new_text(&text[start..end])
+    }
+
+    fn byte_offset(&mut self, value: Value, index: usize) -> Outcome<usize> {
+        let text = value.as_text().unwrap_or_default();
+        let Some(object) = value.as_kind(Kind::Text).filter(|_| index > STRIDE) else {
+            return Ok(walk(text, index));
+        };
+        let from_end = object.size(CHARS) - index;
+        if from_end <= STRIDE {
+            let after: usize = text.chars().rev().take(from_end).map(char::len_utf8).sum();
+            return Ok(text.len() - after);
+        }
+        if object.get(MARKS) == Value::NIL {
+            let marks = self.allocate(Kind::Array, 0, object.size(CHARS).div_ceil(STRIDE))?;
+            for (mark, (offset, _)) in text.char_indices().step_by(STRIDE).enumerate() {
+                marks.init(mark, Value::size(offset));
+            }
+            self.store(object, MARKS, marks.value());
+        }
+        let mark = object.child(MARKS).size(index / STRIDE);
+        Ok(mark + walk(&text[mark..], index % STRIDE))
+    }
+
+    #[inline]
+    fn new_buffer(&mut self, bytes: usize) -> Outcome<Object> {
+        let buffer = self.allocate(Kind::Bytes, 0, 1 + bytes.div_ceil(WORD))?;
+        buffer.init(0, Value::size(0));
+        Ok(buffer)
+    }
+
+    /// Adds `tail` to the buffer, and makes the string of `chars` characters that it then holds.
+    #[inline]
+    fn append_text(&mut self, buffer: Object, tail: &str, chars: usize) -> Outcome {
+        let text = self.allocate(Kind::Text, 0, FIELDS)?;
+        append_bytes(buffer, tail);
+        text.init(BYTES, buffer.get(0));
+        text.init(CHARS, Value::size(chars));
+        text.init(BUFFER, buffer.value());
+        text.init(MARKS, Value::NIL);
+        Ok(text.value())
+    }
+}
+
+#[inline]
+fn append_bytes(buffer: Object, text: &str) {
+    let used = buffer.size(0);
+    assert!(used + text.len() <= capacity(buffer));
+    // SAFETY: there is room, and no string covers the bytes past `used`.
+    unsafe { data(buffer).add(used).copy_from_nonoverlapping(text.as_ptr(), text.len()) };
+    buffer.init(0, Value::size(used + text.len()));
+}

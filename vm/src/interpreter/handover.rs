@@ -1,0 +1,126 @@
+//! What a native tier needs in order to take a frame over, and to give frames back.
+
+use super::Interpreter;
+use super::stack::Link;
+use crate::heap::WORD;
+use crate::interrupt::Interrupter;
+use crate::machine::{Options, Site, Stop};
+use crate::runtime::Runtime;
+use crate::value::Value;
+use std::sync::Arc;
+use toyc_bytecode::{ConstId, FuncId, GlobalId, Program, Reg};
+
+impl Interpreter {
+    /// Makes [`Interpreter::run`] pause whenever it comes to `site`, or no longer.
+    pub fn mark_entry(&mut self, site: Site, is_entry: bool) {
+        let routine = &mut self.routines[site.function];
+        routine.changed = true;
+        let op = routine.ops().nth(site.pc).expect("the site is in its function");
+        // SAFETY: it is an op, and no step is running.
+        unsafe { &mut *op }.mark(is_entry);
+    }
+
+    #[inline]
+    pub fn at_entry(&self) -> bool {
+        self.op().form == super::forms::Form::Entry
+    }
+
+    /// The current frame's registers.
+    #[inline]
+    pub fn frame_address(&self) -> *mut Value {
+        self.fp
+    }
+
+    /// # Safety
+    /// The register must be live at the next instruction.
+    #[inline]
+    pub unsafe fn register(&self, reg: Reg) -> Value {
+        // SAFETY: the caller's promise.
+        unsafe { *self.fp.add(reg.index()) }
+    }
+
+    /// How many more bytes of frames the memory limit allows.
+    pub fn spare_stack_bytes(&self) -> usize {
+        (self.stack_allowance() * WORD).saturating_sub(self.stack_bytes())
+    }
+
+    /// Ends the current frame with the result that native code has found for it.
+    ///
+    /// # Safety
+    /// The run must not be over.
+    #[inline]
+    pub unsafe fn return_from_frame(&mut self, result: Value) {
+        self.with_cpu(|cpu| cpu.pop_frame(result));
+    }
+
+    /// Writes out a frame that native code was running: over the current frame, or else as the
+    /// callee of the call that the current frame is at. Its variables start unset.
+    ///
+    /// # Safety
+    /// `site` must be an instruction, and the caller must then write each register that is live
+    /// there. Unless `replace`, the current frame must be at a `Call`.
+    #[inline]
+    pub unsafe fn restore_frame(
+        &mut self,
+        site: Site,
+        replace: bool,
+        discard: bool,
+    ) -> Result<*mut Value, Stop> {
+        let offset = if replace { 0 } else { self.op().frame_offset() };
+        let destination = self.routines[site.function].destination();
+        let words = offset + destination.frame_words;
+        if !self.stack.reach(self.fp.wrapping_add(words)) {
+            // The next call or collection enforces the limit, once the frames are whole.
+            self.grow_stack(words).map_err(|fault| self.fail(*fault))?;
+            self.stack.reach(self.fp.wrapping_add(words));
+        }
+        // SAFETY: the stack has room for the link and the frame.
+        unsafe {
+            if !replace {
+                self.fp = self.fp.add(offset);
+                *Link::of(self.fp) = Link::to(self.ip);
+                self.depth += 1;
+            }
+            if discard {
+                Link::of(self.fp).discard_result();
+            }
+            let function = &self.runtime.program.functions[site.function];
+            function
+                .variables
+                .iter()
+                .for_each(|variable| *self.fp.add(variable.reg.index()) = Value::UNSET);
+            function.closure().into_iter().for_each(|reg| *self.fp.add(reg.index()) = Value::UNSET);
+            self.ip = destination.entry.add(site.pc);
+        }
+        Ok(self.fp)
+    }
+}
+
+impl Runtime {
+    pub fn program(&self) -> &Arc<Program> {
+        &self.program
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    pub fn interrupter(&self) -> &Interrupter {
+        &self.interrupter
+    }
+
+    /// A constant's value never moves.
+    pub fn constant(&self, constant: ConstId) -> Value {
+        self.constants[constant]
+    }
+
+    /// The value of a top-level function, which never moves.
+    pub fn function(&self, function: FuncId) -> Value {
+        self.functions[function]
+    }
+
+    /// A global stays at this address until another program is loaded.
+    pub fn global(&mut self, global: GlobalId) -> &mut Value {
+        &mut self.globals[global]
+    }
+}

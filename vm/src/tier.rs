@@ -1,0 +1,21 @@
+//! The inside of the VM, for a native tier. An embedder has no need of it.
+//!
+//! A [`Value`] here is a bare word, which a collection leaves dangling.
+
+pub use crate::fault::{Fault, Outcome};
+pub use crate::heap::{Header, Heap, Kind, List, Map, Object, WORD, prefer_huge_pages};
+pub use crate::interpreter::{Counts, Interpreter, Pause};
+pub use crate::ops::Target;
+pub use crate::runtime::Runtime;
+pub use crate::value::Value;
+
+use crate::machine::Stop;
+
+/// Something that runs a program faster than the interpreter alone, with the same results.
+pub trait Tier {
+    /// Goes on with the interpreter's run. When it returns, every frame is the interpreter's.
+    fn resume(&mut self, interpreter: &mut Interpreter) -> Stop;
+
+    /// Another program has been loaded: all entry marks are gone, and the globals have moved.
+    fn reset(&mut self);
+}
