@@ -1,0 +1,15 @@
+(import (chezscheme))
+
+(define (counter count)
+  (lambda () (set! count (+ count 1)) count))
+(define (compose f g)
+  (lambda (x) (f (g x))))
+(define (fold xs acc f)
+  (if (null? xs) acc (fold (cdr xs) (f acc (car xs)) f)))
+(define (one-round i xs)
+  (let ([next (counter i)]
+        [scale (compose (lambda (x) (+ x i)) (lambda (x) (* x 3)))])
+    (fold xs 0 (lambda (acc x) (+ acc (scale x) (next))))))
+(define digits (list 3 1 4 1))
+(do ([i 1 (+ i 1)] [total 0 (+ total (one-round i digits))])
+    ((> i 2000000) (printf "~a\n" total)))

@@ -1,0 +1,10 @@
+(import (chezscheme))
+
+(define (digit-sum n)
+  (do ([n n (quotient n 10)] [sum 0 (+ sum (remainder n 10))]) ((= n 0) sum)))
+(define (euclid a b)
+  (if (= b 0) a (euclid b (remainder a b))))
+(define (main n)
+  (do ([i 1 (+ i 1)] [total 0 (+ total (digit-sum i) (euclid i 720720))])
+      ((> i n) total)))
+(printf "~a\n" (main 6000000))

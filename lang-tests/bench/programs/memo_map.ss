@@ -1,0 +1,13 @@
+(import (chezscheme))
+
+(define (steps n memo)
+  (or (hashtable-ref memo n #f)
+      (let ([count (+ 1 (steps (if (even? n) (quotient n 2) (+ (* 3 n) 1)) memo))])
+        (hashtable-set! memo n count)
+        count)))
+(define (total limit)
+  (let ([memo (make-eqv-hashtable)])
+    (hashtable-set! memo 1 0)
+    (do ([n 1 (+ n 1)] [sum 0 (+ sum (steps n memo))]) ((> n limit) sum))))
+(do ([r 1 (+ r 1)] [check 0 (+ check (total (+ 100000 r)))])
+    ((> r 50) (printf "~a\n" check)))

@@ -1,0 +1,26 @@
+(import (chezscheme))
+
+(define (swap! a i j)
+  (let ([t (vector-ref a i)])
+    (vector-set! a i (vector-ref a j))
+    (vector-set! a j t)))
+(define (quicksort! a lo hi)
+  (when (< lo hi)
+    (let ([pivot (vector-ref a hi)])
+      (let loop ([i lo] [j lo])
+        (cond [(= j hi)
+               (swap! a i hi)
+               (quicksort! a lo (- i 1))
+               (quicksort! a (+ i 1) hi)]
+              [(< (vector-ref a j) pivot) (swap! a i j) (loop (+ i 1) (+ j 1))]
+              [else (loop i (+ j 1))])))))
+(define (main n)
+  (let ([a (make-vector n 0)])
+    (do ([i 0 (+ i 1)] [seed 48271 (modulo (* seed 48271) 2147483647)])
+        ((= i n))
+      (vector-set! a i seed))
+    (quicksort! a 0 (- n 1))
+    (do ([i 0 (+ i 1)]
+         [check 0 (modulo (+ (* check 31) (vector-ref a i)) 1000000007)])
+        ((= i n) check))))
+(printf "~a\n" (main 2000000))

@@ -1,0 +1,22 @@
+(import (chezscheme))
+
+(define (letters n seed)
+  (let ([xs (make-vector n 0)])
+    (let loop ([i 0] [seed seed])
+      (if (= i n)
+          xs
+          (let ([seed (modulo (* seed 48271) 2147483647)])
+            (vector-set! xs i (modulo seed 4))
+            (loop (+ i 1) seed))))))
+(define (lcs a b)
+  (let* ([n (vector-length a)] [m (vector-length b)] [table (make-vector (+ n 1))])
+    (define (at i j) (vector-ref (vector-ref table i) j))
+    (do ([i 0 (+ i 1)]) ((> i n)) (vector-set! table i (make-vector (+ m 1) 0)))
+    (do ([i 1 (+ i 1)]) ((> i n) (at n m))
+      (do ([j 1 (+ j 1)]) ((> j m))
+        (vector-set! (vector-ref table i) j
+          (if (= (vector-ref a (- i 1)) (vector-ref b (- j 1)))
+              (+ (at (- i 1) (- j 1)) 1)
+              (max (at (- i 1) j) (at i (- j 1)))))))))
+(do ([r 1 (+ r 1)] [total 0 (+ total (lcs (letters 1000 r) (letters 1000 (+ r 100))))])
+    ((> r 30) (printf "~a\n" total)))

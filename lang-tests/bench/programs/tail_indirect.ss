@@ -1,0 +1,10 @@
+(import (chezscheme))
+
+(define (one n acc)
+  (if (= n 0) acc ((vector-ref states (modulo n 3)) (- n 1) (+ acc 1))))
+(define (two n acc)
+  (if (= n 0) acc ((vector-ref states (modulo n 3)) (- n 1) (+ acc 2))))
+(define (five n acc)
+  (if (= n 0) acc ((vector-ref states (modulo n 3)) (- n 1) (+ acc 5))))
+(define states (vector one two five))
+(printf "~a\n" (one 80000000 0))
