@@ -1,6 +1,6 @@
 //! What ties bytecode back to its source. None of it changes what a program does.
 
-use crate::{Label, Reg};
+use crate::{FuncId, Label, Reg};
 use std::ops::Range;
 
 /// One text that went into a program: a file, a `-e` expression or a REPL entry.
@@ -18,6 +18,15 @@ pub struct Span {
 impl Span {
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
+    }
+
+    /// From the start of this span to the end of `last`.
+    pub fn to(self, last: Span) -> Span {
+        Span { end: last.end, ..self }
+    }
+
+    pub fn contains(self, inner: Span) -> bool {
+        self.source == inner.source && self.start <= inner.start && inner.end <= self.end
     }
 }
 
@@ -46,15 +55,68 @@ pub struct CallSite {
     pub at: Label,
     /// `None` for a call in tail position, whether or not the mode made it a `TailCall`.
     pub blocker: Option<Blocker>,
+    /// The whole call.
+    pub span: Span,
+    /// The name by which the function is called, if the callee is a bare name.
+    pub name: Option<String>,
+    /// The function that the name was defined as, if it names one and not a variable.
+    pub target: Option<FuncId>,
+    /// Whether a named function calls itself here by that name.
+    pub is_self_call: bool,
+    /// Whether `return continue` or `tailrec` asks for the frame to be reused.
+    pub is_marked: bool,
+    /// The number of the call's node in the compiler's syntax tree.
+    pub node: u32,
 }
 
 /// Why a call has to keep its caller's frame.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Blocker {
     /// There is no frame to reuse.
     TopLevel,
-    /// The result is an operand, as in `n * f(n - 1)`.
+    /// The result is an operand, as in `n * f(n - 1)`, `f(n)[0]` or `total += f(n)`.
     Operand { of: Span },
+    /// The result goes into a list, map or record.
+    Element { of: Span },
+    /// The result is passed to another call.
+    Argument { callee: Span },
+    /// The result is assigned, as in `r <= f(n)`.
+    Stored { target: Span },
+    /// The result decides what an `if`, a `while` or an `until` does next.
+    Condition { of: Span },
+    /// The result is what a `for` counts with or walks.
+    LoopRange { header: Span },
+    /// The result is raised.
+    Raised { statement: Span },
+    /// The result is the default of a parameter, and the body has yet to run.
+    Default { param: Span },
     /// The handler must outlive the call.
     InsideTry { handler: Span },
+    /// The call is the last statement of a round of a loop.
+    LoopContinues { header: Span },
+    /// Another statement runs after this call statement.
+    MoreStatements { next: Span },
+    /// `return nil` follows this call statement, and that is not a bare `return`.
+    ReturnsNil { statement: Span },
+}
+
+impl Blocker {
+    /// The source that stands in the way.
+    pub fn span(self) -> Option<Span> {
+        match self {
+            Blocker::TopLevel => None,
+            Blocker::Operand { of: span }
+            | Blocker::Element { of: span }
+            | Blocker::Argument { callee: span }
+            | Blocker::Stored { target: span }
+            | Blocker::Condition { of: span }
+            | Blocker::LoopRange { header: span }
+            | Blocker::Raised { statement: span }
+            | Blocker::Default { param: span }
+            | Blocker::InsideTry { handler: span }
+            | Blocker::LoopContinues { header: span }
+            | Blocker::MoreStatements { next: span }
+            | Blocker::ReturnsNil { statement: span } => Some(span),
+        }
+    }
 }

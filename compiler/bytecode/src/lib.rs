@@ -17,6 +17,7 @@
 
 mod builtin;
 mod debug;
+mod disassemble;
 mod flow;
 mod instr;
 mod program;
@@ -25,6 +26,7 @@ mod verify;
 
 pub use builtin::Builtin;
 pub use debug::{Blocker, CallSite, Origin, SourceId, Span, Variable};
+pub use disassemble::{Line, Listing, disassemble};
 pub use flow::Flow;
 pub use instr::{Args, Arith, Callee, Comparison, Direction, Instr, Label, Operand, Reg};
 pub use program::{

@@ -1,0 +1,298 @@
+//! Recognises the habits of other languages and of textbooks, and says what to write instead.
+
+use super::clause::{Clause, Role, outermost};
+use super::layout::ClauseLine;
+use super::lexer::{Lexed, Line};
+use super::token::{BlockKind, Kind, Token};
+use super::tree::{Expr, ExprKind};
+use super::unexpected::Stuck;
+use crate::error::{CompileError, excerpt};
+use toyc_bytecode::{Comparison, Span};
+
+pub const HYPHEN_HINT: &str = "`-` always subtracts: join the words of a name with `_`";
+
+/// The habit behind a syntax error, if it is a known one.
+pub fn recognise(stuck: &Stuck) -> Option<CompileError> {
+    let statement = (stuck.role == Role::Statement).then_some(stuck.tokens);
+    let brace = (0..stuck.tokens.len()).take(stuck.at + 1).find(|&at| {
+        is_body_brace(stuck.tokens, at) || (at == 0 && stuck.kind(0) == Some(Kind::OpenBrace))
+    });
+    brace
+        .filter(|&at| at > 0 || statement.is_some())
+        .map(|at| braces(stuck.tokens[at].span))
+        .or_else(|| statement.filter(|_| stuck.at <= 2).and_then(|s| first_word(stuck.text, s)))
+        .or_else(|| keyword_as_name(stuck))
+        .or_else(|| in_header(stuck))
+        .or_else(|| at_token(stuck))
+}
+
+/// Whether the token at `at` is a `{` where only the start of a body would make sense.
+pub fn is_body_brace(tokens: &[Token], at: usize) -> bool {
+    let before = at.checked_sub(1).map(|before| tokens[before].kind);
+    tokens[at].kind == Kind::OpenBrace
+        && before.is_some_and(|kind| {
+            kind.ends_value() || matches!(kind, Kind::Else | Kind::Do | Kind::Try | Kind::Repeat)
+        })
+}
+
+pub fn braces(span: Span) -> CompileError {
+    CompileError::new("braces do not make a block", span, "")
+        .hint("remove `{` and `}`, and indent the body or close it with `end`")
+}
+
+/// A statement that starts with a keyword of some other language.
+fn first_word(text: &str, tokens: &[Token]) -> Option<CompileError> {
+    let (first, last) = (tokens.first()?, tokens.last()?);
+    let word = &text[first.span.range()];
+    let rest = tokens.get(1).map_or("…", |second| &text[second.span.to(last.span).range()]);
+    let rest = excerpt(rest);
+    let defines = tokens.get(2).is_some_and(|third| third.kind == Kind::OpenParen);
+    let hint = match word.to_ascii_lowercase().as_str() {
+        _ if tokens.get(1).is_some_and(|second| second.kind == Kind::Assign) => return None,
+        "input" | "output" | "require" | "ensure" | "data" | "result" | "precondition"
+            if rest.starts_with([':', '：']) =>
+        {
+            "start the line with `#` to make it a comment".into()
+        }
+        "print" | "output" | "display" | "write" | "puts" | "echo" | "println" => {
+            format!("write `print({rest})`")
+        }
+        "read" | "input" => format!("write `{rest} <= input()`, with `int(…)` for a number"),
+        "assert" => format!("write `assert({rest})`"),
+        "swap" | "exchange" => "to swap two values, write `a, b <= b, a`".into(),
+        "algorithm" | "func" | "fn" | "fun" | "sub" | "subroutine" | "proc" | "define" | "void"
+        | "public" | "static" | "method" => "start a function with `function name(a, b)`".into(),
+        "int" | "integer" | "float" | "double" | "long" | "bool" | "boolean" | "string"
+            if defines =>
+        {
+            "start a function with `function name(a, b)`, with no types".into()
+        }
+        "var" | "let" | "const" | "val" | "local" | "int" | "integer" | "float" | "double"
+        | "long" | "bool" | "boolean" | "string" | "declare" | "dim" | "set" | "initialize" => {
+            "a variable needs no declaration: assign it, as in `x <= 0`".into()
+        }
+        "increment" | "decrement" => "write `x += 1` or `x -= 1`".into(),
+        "append" | "add" | "insert" | "push" => "to add to a list, write `push(list, item)`".into(),
+        "call" => format!("a call needs no keyword: write `{rest}`"),
+        "begin" | "is" => "remove it: a body starts right after its header".into(),
+        "fi" | "od" | "done" | "next" | "wend" | "endloop" => "close a block with `end`".into(),
+        "do" => "remove it, or for a loop that tests last, write `repeat` … `until c`".into(),
+        "then" => "put `then` at the end of the `if` line, or leave it out".into(),
+        "loop" | "forever" => "write `while true`, `while c` or `for i <= 1 to n`".into(),
+        "foreach" | "forall" => "write `for each x in xs`".into(),
+        "elsif" | "otherwise" => "write `else if c` or `else`".into(),
+        "switch" | "case" | "match" | "when" | "unless" => "write `if` … `else if` … `else`".into(),
+        "throw" | "error" => format!("write `raise {rest}`"),
+        "except" | "rescue" => "write `catch` or `catch error`".into(),
+        "finally" => "put the statements after the `try` block".into(),
+        "pass" | "skip" => "remove it: a body may be empty if it is closed with `end`".into(),
+        "goto" | "go" => "use a loop with `break` or `continue`, or call a function".into(),
+        "returns" | "yield" => "give a function's result with `return value`".into(),
+        "class" | "struct" | "record" => "make a record with `{left: l, right: r}`".into(),
+        "import" | "include" | "from" => "remove it: the built-in functions need no import".into(),
+        _ => return None,
+    };
+    let title = match word {
+        "print" | "assert" => format!("`{word}` needs parentheses"),
+        _ => format!("`{word}` does not start a statement"),
+    };
+    Some(CompileError::new(title, first.span, "").hint(hint))
+}
+
+fn keyword_as_name(stuck: &Stuck) -> Option<CompileError> {
+    let is_assigned = stuck.kind(1).is_some_and(|kind| kind.can_assign() || kind == Kind::Assign);
+    let at = if is_assigned && stuck.at <= 1 { 0 } else { stuck.at };
+    let word = stuck.spelling(at);
+    let keyword = Kind::keyword(&word).filter(|_| stuck.kind(at) != Some(Kind::Name))?;
+    let is_alone = stuck.kind(at + 1).is_none_or(|next| !next.is_atom() && !next.opens());
+    let only_a_name_fits = stuck.expects("name") && !stuck.expects("string");
+    let could_be_a_value = stuck.expects("name") && is_alone && keyword != Kind::Not;
+    ((is_assigned && at == 0) || only_a_name_fits || could_be_a_value).then(|| {
+        let title = format!("`{word}` is a keyword, so it cannot be a name");
+        CompileError::new(title, stuck.tokens[at].span, "")
+            .hint(format!("choose another name, such as `{word}_`"))
+    })
+}
+
+fn in_header(stuck: &Stuck) -> Option<CompileError> {
+    let span = stuck.tokens.get(stuck.at)?.span;
+    let (title, hint) = match (stuck.role, stuck.kind(stuck.at)?) {
+        (Role::Header(BlockKind::Function), Kind::Minus) if stuck.expects("(") => {
+            ("a name cannot contain a hyphen", HYPHEN_HINT)
+        }
+        (Role::Header(BlockKind::Function), Kind::Colon | Kind::Name | Kind::OpenSquare)
+            if stuck.expects(")") =>
+        {
+            ("a parameter is only a name", "leave out types and sizes: `function f(a, n)`")
+        }
+        (Role::Catch, _) => (
+            "a `catch` takes one name at most",
+            "write `catch` or `catch e`; a statement on the same line needs `:` before it",
+        ),
+        _ => return None,
+    };
+    Some(CompileError::new(title, span, "").hint(hint))
+}
+
+/// Habits that show in the token at which the grammar stopped, and the one before it.
+fn at_token(stuck: &Stuck) -> Option<CompileError> {
+    use Kind as K;
+    let (at, found) = (stuck.at, *stuck.tokens.get(stuck.at)?);
+    let before = at.checked_sub(1).map(|before| stuck.tokens[before]);
+    let touches = before.is_some_and(|before| before.span.end == found.span.start);
+    let (word, previous) = (stuck.spelling(at), stuck.spelling(at.wrapping_sub(1)));
+    let (title, hint): (String, &str) = match (before.map(|before| before.kind), found.kind) {
+        _ if stuck.role == Role::Header(BlockKind::For) && !touches => return None,
+        (Some(K::Int), K::Name) if touches && previous == "0" && word.starts_with(['x', 'b']) => {
+            ("numbers are written in decimal".into(), "write the value in base ten")
+        }
+        (Some(K::Int | K::Float), K::Name) | (Some(K::CloseParen), K::Name | K::Int) if touches => {
+            let hint = format!("to multiply, write `{previous} * {word}`");
+            let span = before?.span.to(found.span);
+            return Some(CompileError::new("a product needs a `*`", span, "").hint(hint));
+        }
+        (Some(K::Name), K::Str) if touches && previous == "f" => {
+            ("a string cannot hold expressions".into(), "join with `+`, as in `\"n = \" + str(n)`")
+        }
+        (_, K::Dot) if stuck.kind(at + 1) == Some(K::Int) => {
+            ("a number needs a digit before its point".into(), "write `0.5`")
+        }
+        (_, K::Semicolon) => ("a line holds one statement".into(), "start a new line here"),
+        (Some(K::Equals | K::Assign), K::Less) => ("`=<` is not an operator".into(), "write `<=`"),
+        (_, K::Not) if stuck.kind(at + 1) == Some(K::In) => {
+            ("`not in` is not an operator".into(), "write `not (x in xs)`")
+        }
+        (Some(value), K::Not) if value.ends_value() && word == "!" => {
+            ("`!` means \"not\"".into(), "there is no factorial operator: write a function for it")
+        }
+        (Some(value), K::If) if value.ends_value() || value.leaves() => (
+            "the `if` comes first".into(),
+            "write `if c then a else b` for a value, or `if c then` before a statement",
+        ),
+        (Some(_), K::If | K::Not) if stuck.expects("string") => {
+            (format!("this `{word}` needs parentheses"), "put it in `(` and `)` with its operands")
+        }
+        (_, K::Function) => {
+            ("a function that is a value is written with `=>`".into(), "write `(a, b) => a + b`")
+        }
+        (_, K::For) => {
+            ("a `for` is a statement".into(), "start with `[]`, and `push` the items in a loop")
+        }
+        (Some(K::Name), _) if previous == "lambda" => {
+            ("a function that is a value is written with `=>`".into(), "write `x => x + 1`")
+        }
+        (Some(K::Name), K::Name) if previous == "new" => (
+            "there is no `new`".into(),
+            "make a list with `[0] * n`, and a record with `{key: k, next: nil}`",
+        ),
+        (Some(K::Name), K::Name) if word == "of" => {
+            ("`of` is not an operator".into(), "write a call, such as `len(a)`")
+        }
+        (_, K::Name) if word.eq_ignore_ascii_case("is") || word.eq_ignore_ascii_case("equals") => (
+            format!("`{word}` is not an operator"),
+            "compare with `=` or `!=`, as in `x = nil`, `n mod 2 = 0` or `len(a) = 0`",
+        ),
+        (_, K::Name) if word.eq_ignore_ascii_case("xor") => {
+            ("`xor` is not an operator".into(), "for booleans, write `a != b`")
+        }
+        (_, K::Gets | K::PlusGets | K::MinusGets | K::TimesGets) => (
+            format!("`{word}` assigns, and an assignment is not a value"),
+            "assign in a statement of its own; to compare, write `=`",
+        ),
+        (_, K::Comma) if stuck.expects("]") && !stuck.expects("string") => {
+            ("an index is one value".into(), "index a table in two steps: `t[i][j]`")
+        }
+        (_, K::Comma) if stuck.expects("+") && !stuck.expects("}") && !stuck.expects(":") => (
+            "only one value can stand here".into(),
+            "put several in a list, `[a, b]`; write a large number as `1_000_000`",
+        ),
+        (_, K::Colon) if at == 1 && stuck.role == Role::Statement => (
+            "there are no labels or type declarations".into(),
+            "assign with `x <= 0`, or start the line with `#` to make it a comment",
+        ),
+        (_, K::Colon) if stuck.kind(1) == Some(K::OpenParen) && stuck.role == Role::Statement => {
+            return Some(missing_function(stuck.text, stuck.tokens[0].span.to(before?.span)));
+        }
+        (None, K::Assign) => (
+            "a statement cannot start with this".into(),
+            "a function's body follows its header, and gives its result with `return`",
+        ),
+        _ => return None,
+    };
+    Some(CompileError::new(title, found.span, "").hint(hint))
+}
+
+/// The error for an expression that stands as a statement.
+pub fn unused_value(text: &str, tokens: &[Token], expr: &Expr) -> CompileError {
+    if let [first, hyphen, second, ..] = *tokens
+        && (first.kind, hyphen.kind) == (Kind::Name, Kind::Minus)
+        && first.span.end == hyphen.span.start
+        && text[second.span.range()].starts_with(char::is_alphabetic)
+        && outermost(tokens).any(|(_, kind)| kind == Kind::OpenParen)
+    {
+        let span = first.span.to(second.span);
+        return CompileError::new("a name cannot contain a hyphen", span, "").hint(HYPHEN_HINT);
+    }
+    let hint = match &expr.kind {
+        ExprKind::Map(_) | ExprKind::Record(_) => return braces(tokens[0].span),
+        ExprKind::Name(_) => "to call a function, add `()`; to give a result, write `return` first",
+        ExprKind::Compare { links, .. } if links[0].op != Comparison::In => {
+            "this compares; to assign, write `<=`, `←` or `=`"
+        }
+        _ => "to give it as the result, write `return` before it; to show it, use `print(…)`",
+    };
+    let is_call_of_keyword = tokens.get(1).is_none_or(|second| second.kind != Kind::OpenParen);
+    first_word(text, tokens)
+        .filter(|_| is_call_of_keyword && tokens.len() <= 3)
+        .unwrap_or_else(|| CompileError::new("this value is never used", expr.span, "").hint(hint))
+}
+
+/// A listing that was pasted with the numbers of its lines.
+pub fn line_numbers(text: &str, lexed: &Lexed) -> Option<CompileError> {
+    let is_numbered = |line: &&Line| match lexed.tokens[line.tokens.clone()] {
+        [number, next, ..] if text[number.span.range()].bytes().all(|b| b.is_ascii_digit()) => {
+            let is_word = text[next.span.range()].starts_with(char::is_alphabetic);
+            let is_operator =
+                matches!(next.kind, Kind::Div | Kind::Mod | Kind::In | Kind::And | Kind::Or);
+            matches!(next.kind, Kind::Colon | Kind::Dot)
+                || (is_word && !is_operator && number.span.end < next.span.start)
+        }
+        _ => false,
+    };
+    let number = lexed.tokens[lexed.lines.iter().find(is_numbered)?.tokens.start].span;
+    let error = CompileError::new("this line starts with a line number", number, "");
+    Some(error.hint("remove the numbers, and keep the indentation that follows them"))
+}
+
+/// Explains a layout fault at `clause` by a line such as `GCD(a, b)` just above it.
+pub fn header_without_keyword(
+    text: &str,
+    lexed: &Lexed,
+    lines: &[ClauseLine],
+    clauses: &[Clause],
+    clause: usize,
+) -> Option<CompileError> {
+    let line = lines.iter().position(|line| line.clauses.start == clause)?;
+    let above = &lines[line.checked_sub(1)?];
+    let header = &clauses[above.clauses.start];
+    let tokens = &lexed.tokens[header.tokens.clone()];
+    let [name, open, params @ .., close] = tokens else { return None };
+    let is_header = header.role == Role::Statement
+        && [name.kind, open.kind, close.kind] == [Kind::Name, Kind::OpenParen, Kind::CloseParen]
+        && params.iter().all(|token| matches!(token.kind, Kind::Name | Kind::Comma))
+        && toyc_bytecode::Builtin::named(&text[name.span.range()]).is_none()
+        && above.indent.range().len() <= lines[0].indent.range().len()
+        && above.indent.range().len() < lines[line].indent.range().len();
+    is_header.then(|| {
+        missing_function(text, header.span).label(clauses[clause].span, "this is indented under it")
+    })
+}
+
+fn missing_function(text: &str, header: Span) -> CompileError {
+    CompileError::new(
+        "this header needs the keyword `function`",
+        header,
+        "without it, this is a call",
+    )
+    .hint(format!("write `function {}`", excerpt(&text[header.range()])))
+}
