@@ -1,1 +1,41 @@
-fn main() {}
+//! The `toyc` command. This crate alone touches files, the terminal and signals.
+
+mod commands;
+mod compile;
+mod console;
+mod diagnostic;
+mod engine;
+mod exit;
+mod figures;
+mod options;
+mod source_file;
+mod stats;
+mod terminal;
+mod text;
+mod traceback;
+mod watchdog;
+
+use clap::{ColorChoice, Parser};
+use std::process::ExitCode;
+
+/// Runs textbook pseudocode, and shows what tail calls do to the stack
+#[derive(Parser)]
+#[command(name = "toyc", version, args_override_self = true, after_help = include_str!("help.txt"))]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+    /// Colour the output: auto, always or never
+    #[arg(long, global = true, value_name = "WHEN", default_value_t, hide_possible_values = true)]
+    #[arg(display_order = 100)]
+    color: ColorChoice,
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    match cli.color {
+        ColorChoice::Auto => {}
+        ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
+        ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
+    }
+    cli.command.execute().map_or_else(ExitCode::from, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,43 @@
+//! Compiling, with the compiler's errors and warnings reported.
+
+use crate::diagnostic::{self, Diagnostic};
+use crate::exit::{Exit, Result};
+use crate::terminal;
+use codespan_reporting::diagnostic::Severity;
+use std::rc::Rc;
+use std::sync::Arc;
+use toyc_bytecode::Program;
+use toyc_compiler::{Compilation, Failure, Request, Sources, TcoMode};
+
+/// A program after the pass, with what the compiler knows about its source. Cloning is cheap.
+#[derive(Clone)]
+pub struct Compiled {
+    pub compilation: Rc<Compilation>,
+    pub program: Arc<Program>,
+}
+
+impl Compiled {
+    pub fn new(compilation: Rc<Compilation>, mode: TcoMode) -> Compiled {
+        Compiled { program: Arc::new(compilation.program_for(mode)), compilation }
+    }
+
+    pub fn sources(&self) -> &Sources {
+        &self.compilation.sources
+    }
+}
+
+/// Prints the errors or the warnings.
+pub fn compile(request: Request) -> Result<Rc<Compilation>> {
+    let compilation = toyc_compiler::compile(request).map_err(|failure| report(&failure))?;
+    let warnings = compilation.warnings.iter().map(|it| it.to_diagnostic(Severity::Warning));
+    for warning in warnings {
+        terminal::tell(&(diagnostic::render(&compilation.sources, &warning) + "\n"));
+    }
+    Ok(Rc::new(compilation))
+}
+
+pub fn report(failure: &Failure) -> Exit {
+    let render = |error: Diagnostic| diagnostic::render(&failure.sources, &error);
+    terminal::tell(&failure.diagnostics().map(render).collect::<Vec<_>>().join("\n"));
+    Exit::DoesNotCompile
+}
