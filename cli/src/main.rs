@@ -24,7 +24,7 @@ use std::process::ExitCode;
 struct Cli {
     #[command(subcommand)]
     command: commands::Command,
-    /// Colour the output: auto, always or never
+    /// Use colour: auto, always or never
     #[arg(long, global = true, value_name = "WHEN", default_value_t, hide_possible_values = true)]
     #[arg(display_order = 100)]
     color: ColorChoice,

@@ -7,6 +7,7 @@
 
 mod binary;
 pub mod case;
+pub mod differential;
 mod files;
 pub mod generator;
 mod mask;

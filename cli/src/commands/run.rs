@@ -17,7 +17,7 @@ use toyc_vm::Machine;
 pub struct Run {
     #[command(flatten)]
     options: RunOptions,
-    /// Count calls, frames, memory and time; --stats=json for a program to read
+    /// Count calls, frames, bytes and time: text or json
     #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "text", hide_possible_values = true)]
     stats: Option<stats::Format>,

@@ -75,11 +75,11 @@ fn describe(
 fn overflow_hint(stack: &Stack) -> String {
     match stack.waiting_on_tail_calls() {
         kept if kept * 2 > stack.depth() => {
-            "These frames are waiting on tail calls, and have nothing left to do. \
+            "Frames that wait on a tail call have nothing left to do. \
              With the pass (--tco=all, the default) they would be reused."
         }
         _ => {
-            "These frames still have work to do when their calls return, so each has to stay. \
+            "A frame has to stay while it has work to do after its call. \
              Check that the recursion reaches its base case, or raise --max-depth."
         }
     }
