@@ -154,6 +154,8 @@ impl Walk<'_, '_> {
                 join(&mut self.state, after);
             }
             &StmtKind::While { condition, ref body } => {
+                // From the second round on, the test comes after the body.
+                self.may_have_run(body);
                 self.read(condition);
                 self.looping(body, None, tree.boolean(condition) != Some(true), None);
             }

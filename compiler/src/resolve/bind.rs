@@ -85,7 +85,7 @@ impl Resolver<'_> {
         }
         let VariableKind::Function(_) = variable.kind else { return };
         let definition = variable.span;
-        if definition.source != span.source {
+        if definition.source != span.source && variable.storage == Storage::Global {
             variable.kind = VariableKind::Plain;
             return;
         }
@@ -126,17 +126,18 @@ impl Resolver<'_> {
             built_in => return self.out.bindings[expr] = built_in,
         };
         let Some(id) = variable else {
-            return self.report(name, |this| this.unknown_name(def, name, span));
+            // `FIND-MAX` is one mistake, not two.
+            let follows_hyphen = |error: &CompileError| {
+                error.span().end + 1 == span.start
+                    && self.sources.text(error.span().to(span)).contains('-')
+            };
+            if !self.errors.last().is_some_and(follows_hyphen) {
+                self.report(name, |this| this.unknown_name(def, name, span));
+            }
+            return;
         };
         self.mention(def, expr, id);
-        let variable = &mut self.out.variables[id];
-        variable.is_read = true;
-        if variable.is_top_level && variable.storage == Storage::Register {
-            self.report(name, |this| {
-                let title = format!("`{}` cannot be seen from here", this.show(name));
-                CompileError::new(title, span, "it lives in the frame of the top level")
-            });
-        }
+        self.out.variables[id].is_read = true;
     }
 
     /// Binds `expr` to a variable, which each function between here and its owner must capture.
@@ -144,6 +145,13 @@ impl Resolver<'_> {
         self.out.bindings[expr] = Binding::Variable(id);
         let variable = &mut self.out.variables[id];
         variable.is_shared |= variable.owner != def;
+        if variable.is_top_level && variable.storage == Storage::Register {
+            let (name, span) = self.name_of(expr);
+            return self.report(name, |this| {
+                let title = format!("`{}` cannot be seen from here", this.show(name));
+                CompileError::new(title, span, "it lives in the frame of the top level")
+            });
+        }
         if variable.is_top_level || variable.storage == Storage::Global {
             return;
         }

@@ -99,7 +99,7 @@ impl Resolver<'_> {
             Some(&variable) => {
                 let earlier = &mut self.out.variables[variable];
                 let first = earlier.span;
-                if first.source == span.source {
+                if first.source == span.source || earlier.storage != Storage::Global {
                     self.report(name, |this| {
                         CompileError::new(
                             format!("`{}` is defined twice", this.show(name)),

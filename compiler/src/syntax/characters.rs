@@ -105,7 +105,9 @@ fn invalid(spelling: &str, span: Span) -> CompileError {
         _ if ('！'..='～').contains(&first) => "this is a full-width form: type the plain one",
         _ => "remove it, or put it in a string or a comment",
     };
-    let title = if first.is_ascii_graphic() || first.escape_debug().len() == 1 {
+    let title = if first == '`' {
+        "backquotes are not part of the language".into()
+    } else if first.is_ascii_graphic() || first.escape_debug().len() == 1 {
         format!("`{spelling}` is not part of the language")
     } else {
         format!("the character U+{:04X} is not part of the language", u32::from(first))

@@ -202,7 +202,10 @@ fn at_token(stuck: &Stuck) -> Option<CompileError> {
         (_, K::Comma) if stuck.expects("]") && !stuck.expects("string") => {
             ("an index is one value".into(), "index a table in two steps: `t[i][j]`")
         }
-        (_, K::Comma) if stuck.expects("+") && !stuck.expects("}") && !stuck.expects(":") => (
+        (Some(K::Str), K::Str) if touches && previous.len() == 2 => {
+            ("there are no triple quotes".into(), "start each line of a comment with `#`")
+        }
+        (_, K::Comma) if !stuck.expects("name") && !stuck.expects(":") => (
             "only one value can stand here".into(),
             "put several in a list, `[a, b]`; write a large number as `1_000_000`",
         ),
@@ -241,9 +244,10 @@ pub fn unused_value(text: &str, tokens: &[Token], expr: &Expr) -> CompileError {
         }
         _ => "to give it as the result, write `return` before it; to show it, use `print(…)`",
     };
-    let is_call_of_keyword = tokens.get(1).is_none_or(|second| second.kind != Kind::OpenParen);
+    let is_bare_word =
+        tokens.len() <= 3 && tokens.get(1).is_none_or(|second| second.kind != Kind::OpenParen);
     first_word(text, tokens)
-        .filter(|_| is_call_of_keyword && tokens.len() <= 3)
+        .filter(|_| is_bare_word)
         .unwrap_or_else(|| CompileError::new("this value is never used", expr.span, "").hint(hint))
 }
 

@@ -85,6 +85,8 @@ struct Block {
     in_last_branch: bool,
     /// The header of a flat body in it, because of which it needs an `end`.
     flat_body: Option<Span>,
+    /// The latest `end` in its column that a block inside it took, and that block's kind.
+    inner_end: Option<(Span, BlockKind)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -233,11 +235,20 @@ impl Pass<'_> {
                     body: Body::NotStarted,
                     in_last_branch: false,
                     flat_body: None,
+                    inner_end: None,
                 });
                 Step::Open(self.at)
             }
             (Role::End(_) | Role::Until, Some(block)) if block.accepts(role) => {
+                let closed = block.kind;
                 self.blocks.pop();
+                if let Some(outer) = self
+                    .blocks
+                    .last_mut()
+                    .filter(|outer| outer.column == column && role != Role::Until)
+                {
+                    outer.inner_end = Some((span, closed));
+                }
                 Step::Close(Some(self.at))
             }
             (_, Some(block)) if block.accepts(role) => {
@@ -373,8 +384,17 @@ impl Block {
         } else if self.kind == BlockKind::Try && !self.in_last_branch {
             self.no_catch()
         } else if let Some(flat) = self.flat_body {
-            let error = CompileError::new(format!("this `{word}` has no `end`"), self.header, "");
-            error.label(flat, "the body of this is not indented").hint(
+            let (title, label) =
+                (format!("this `{word}` has no `end`"), "its body is not indented");
+            let mut error = if flat == self.header {
+                CompileError::new(title, flat, label)
+            } else {
+                CompileError::new(title, self.header, "").label(flat, label)
+            };
+            if let Some((end, inner)) = self.inner_end {
+                error = error.label(end, format!("this closes the `{}`", inner.word()));
+            }
+            error.hint(
                 "a body that is not indented runs to an `end`, and so does each block\n\
                  around it: add the missing `end`, or indent the body",
             )

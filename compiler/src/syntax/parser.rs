@@ -59,7 +59,7 @@ pub fn parse(tree: &mut Tree, text: &str, source: SourceId, form: Form) -> Resul
         }
         _ => (DefinitionKind::TopLevel, statements(&mut builder, &mut lexed, form)),
     };
-    let body = body.map_err(|errors| slashes::blame(errors, &slashes))?;
+    let body = body.map_err(|errors| slashes::blame(errors, &slashes, tree))?;
     let body = Block { header: start, ..body };
     let root = tree.definitions.push(Definition { kind, params: Vec::new(), body, span: whole });
     Ok(Parsed { root, slashes })

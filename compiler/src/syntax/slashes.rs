@@ -60,9 +60,12 @@ pub fn find(text: &str, lexed: &Lexed, form: Form) -> Vec<Slashes> {
 }
 
 /// Replaces the errors that a division, taken for a comment, may have caused.
-pub fn blame(errors: Vec<CompileError>, slashes: &[Slashes]) -> Vec<CompileError> {
+pub fn blame(errors: Vec<CompileError>, slashes: &[Slashes], tree: &Tree) -> Vec<CompileError> {
+    // The program did not parse, so a name counts as defined if any code uses it.
+    let is_division =
+        |slashes: &&Slashes| slashes.names.iter().all(|name| tree.symbol(name).is_some());
     let explain = |error: CompileError| {
-        let cause = slashes.iter().filter(|slashes| slashes.names.is_empty()).find(|slashes| {
+        let cause = slashes.iter().filter(is_division).find(|slashes| {
             let line = slashes.line.start..=slashes.line.end;
             error.labels.iter().any(|label| line.contains(&label.span.start))
         });
@@ -97,10 +100,10 @@ fn parses(builder: &mut Builder, tokens: &mut [Token], form: Form) -> bool {
         && clauses.iter().all(|clause| {
             builder.clause(tokens, clause, false).is_ok_and(|says| {
                 let own = &tokens[clause.tokens.clone()];
-                let shows_value = form == Form::Entry
-                    && clauses.len() == 1
-                    && !builder.text[own.first().map_or(0, |first| first.span.start as usize)..]
-                        .starts_with("print");
+                // A REPL shows a bare value, but nobody divides what `print` gives.
+                let prints =
+                    own.first().is_some_and(|first| &builder.text[first.span.range()] == "print");
+                let shows_value = form == Form::Entry && clauses.len() == 1 && !prints;
                 shows_value || builder.check_statement(&says, own).is_ok()
             })
         })
