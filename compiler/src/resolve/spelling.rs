@@ -2,7 +2,7 @@
 
 use super::Resolver;
 use crate::CompileError;
-use crate::syntax::{DefId, Symbol};
+use crate::syntax::{DefId, HYPHEN_HINT, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 use toyc_bytecode::{Builtin, Span};
 
@@ -70,7 +70,9 @@ impl Resolver<'_> {
         let built_in = Builtin::ALL.iter().map(|builtin| builtin.name()).chain(["args"]);
         let built_in = built_in.filter_map(|name| Some((word.slips_from(&Word::new(name))?, name)));
         let own = self.near_miss(def, text).map(|meant| self.show(meant));
-        let advice = foreign(&word.lower).filter(|_| own.is_none());
+        let advice =
+            if is_hyphenated && word.length > 1 { Some(HYPHEN_HINT) } else { foreign(&word.lower) };
+        let advice = advice.filter(|_| own.is_none());
         let meant = own.or_else(|| Some(built_in.min()?.1.to_owned())).filter(|_| advice.is_none());
         let elsewhere = self.out.variables.values().find(|variable| variable.name == name);
         let error = CompileError::new(format!("unknown name `{shown}`"), span, "");
@@ -82,9 +84,6 @@ impl Resolver<'_> {
                 CompileError { title: format!("{}: did you mean `{meant}`?", error.title), ..error }
             }
             (_, Some(advice), _) => error.hint(advice),
-            _ if is_hyphenated => {
-                error.hint("`-` always subtracts: join the words of a name with `_`")
-            }
             _ if after.starts_with(['(', '（']) => {
                 error.hint(format!("define it with `function {shown}(…)`"))
             }
@@ -94,7 +93,7 @@ impl Resolver<'_> {
 }
 
 /// What to write instead of a name that other languages or textbooks take for granted.
-pub(super) fn foreign(name: &str) -> Option<&'static str> {
+fn foreign(name: &str) -> Option<&'static str> {
     Some(match name {
         "range" | "xrange" | "enumerate" => "count with `for i <= 0 to n - 1`",
         "length" | "size" | "strlen" => "write `len(a)` or `a.length`",

@@ -23,6 +23,7 @@ lalrpop_util::lalrpop_mod!(
 );
 
 pub use builder::MAX_NESTING;
+pub(crate) use habits::HYPHEN_HINT;
 pub(crate) use parser::{Form, Parsed, is_incomplete, parse};
 pub(crate) use slashes::Slashes;
 pub use tree::*;

@@ -34,10 +34,14 @@ impl Slashes {
 pub fn find(text: &str, lexed: &Lexed, form: Form) -> Vec<Slashes> {
     let mut scratch = Tree::default();
     let found = lexed.slashes.iter().filter_map(|&(at, comment)| {
-        let divisor = divisor(text, comment)?;
+        let mut divisor = divisor(text, comment)?;
+        // `n //= 2` parses wherever `n *= 2` does.
+        let is_update = text[comment.range()].starts_with("//=") && divisor[0].kind == Kind::Equals;
+        divisor.drain(..usize::from(is_update));
+        let kind = if is_update { Kind::TimesGets } else { Kind::Div };
         let line = &lexed.lines[lexed.lines.partition_point(|line| line.tokens.end < at)].tokens;
         let (before, after) = (&lexed.tokens[line.start..at], &lexed.tokens[at..line.end]);
-        let operator = Token { kind: Kind::Div, span: Span { end: comment.start + 2, ..comment } };
+        let operator = Token { kind, span: Span { end: comment.start + 2, ..comment } };
         // Inside a long bracket, what counts is whether the comment can continue a value.
         let is_long = line.len() > CONTEXT && !after.is_empty();
         let mut tokens = if is_long {
