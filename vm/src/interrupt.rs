@@ -16,7 +16,7 @@ struct Shared {
 impl Interrupter {
     pub fn interrupt(&self) {
         self.0.requested.store(true, SeqCst);
-        self.0.native_limit.store(0, SeqCst);
+        self.0.native_limit.store(usize::MAX, SeqCst);
     }
 
     /// Withdraws the request, and says whether there was one.
@@ -28,8 +28,8 @@ impl Interrupter {
         self.0.requested.load(SeqCst)
     }
 
-    /// The depth at which native code hands back to the interpreter. An interrupt makes it zero,
-    /// so one comparison serves for both.
+    /// The stack address below which native code hands back to the interpreter. An interrupt
+    /// raises it above every address, so one comparison serves for both.
     pub fn native_limit(&self) -> &AtomicUsize {
         &self.0.native_limit
     }

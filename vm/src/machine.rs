@@ -94,6 +94,11 @@ impl Machine {
         self.tier = Some(tier);
     }
 
+    /// The inside of the machine, for a native tier.
+    pub fn interpreter(&mut self) -> &mut Interpreter {
+        &mut self.interpreter
+    }
+
     /// Gives back the console that was in use.
     pub fn replace_console(&mut self, console: Box<dyn Console>) -> Box<dyn Console> {
         std::mem::replace(&mut self.interpreter.runtime.console, console)
@@ -113,8 +118,12 @@ impl Machine {
         }
         self.interpreter.runtime.load(program).map_err(|_| refuse("a constant is too large"))?;
         self.interpreter.link();
-        self.tier.iter_mut().for_each(|tier| tier.reset());
+        self.reset_tier();
         Ok(())
+    }
+
+    fn reset_tier(&mut self) {
+        self.tier.iter_mut().for_each(|tier| tier.reset(&mut self.interpreter));
     }
 
     pub fn program(&self) -> &Arc<Program> {
@@ -123,6 +132,7 @@ impl Machine {
 
     pub fn set_global(&mut self, global: GlobalId, value: u32) {
         self.interpreter.runtime.globals[global] = Value::size(value as usize);
+        self.reset_tier();
     }
 
     /// `None` while the global is unset.
@@ -133,6 +143,7 @@ impl Machine {
     /// Gets ready to run a top level that has no parameters. Any earlier run's frames and
     /// [`Stats`] are forgotten, and the globals stay.
     pub fn start(&mut self, function: FuncId) {
+        self.reset_tier();
         self.announced = false;
         self.pending =
             self.interpreter.start(function).err().map(|fault| self.interpreter.fail(*fault));

@@ -1,7 +1,7 @@
 //! What the operations work on: everything in a machine but its frames.
 
 use crate::console::Console;
-use crate::fault::Outcome;
+use crate::fault::{Fault, Outcome};
 use crate::heap::{Heap, Kind};
 use crate::interrupt::Interrupter;
 use crate::machine::Options;
@@ -20,6 +20,7 @@ pub struct Runtime {
     pub(crate) globals: PrimaryMap<GlobalId, Value>,
     args: Option<Value>,
     pub(crate) console: Box<dyn Console>,
+    pub(crate) deferred: Option<Box<Fault>>,
     pub(crate) random: fastrand::Rng,
     pub(crate) interrupter: Interrupter,
     /// Where text is put together, kept so that `print` and `str` need not allocate.
@@ -37,6 +38,7 @@ impl Runtime {
             globals: PrimaryMap::new(),
             args: None,
             console,
+            deferred: None,
             random: fastrand::Rng::with_seed(options.seed),
             interrupter: Interrupter::default(),
             scratch: String::new(),

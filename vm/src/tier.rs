@@ -16,6 +16,6 @@ pub trait Tier {
     /// Goes on with the interpreter's run. When it returns, every frame is the interpreter's.
     fn resume(&mut self, interpreter: &mut Interpreter) -> Stop;
 
-    /// Another program has been loaded: all entry marks are gone, and the globals have moved.
-    fn reset(&mut self);
+    /// What was known about the program and its globals may no longer hold.
+    fn reset(&mut self, interpreter: &mut Interpreter);
 }

@@ -107,6 +107,10 @@ impl Heap {
         self.top.wrapping_byte_add(needed) <= self.limit
     }
 
+    pub fn request_collection(&mut self) {
+        self.charge(Heap::NURSERY_BYTES + WORD);
+    }
+
     pub fn nursery_address(&self) -> usize {
         self.nursery.start().addr()
     }
@@ -163,7 +167,7 @@ impl Heap {
             self.top.wrapping_sub(words)
         } else {
             self.check_size(self.old.bytes().saturating_sub(self.schedule.full_at()))?;
-            self.charge(Heap::NURSERY_BYTES);
+            self.request_collection();
             self.old.take(words)
         };
         // SAFETY: each branch above made the room.

@@ -2,6 +2,7 @@
 
 use super::Interpreter;
 use super::stack::Link;
+use crate::fault::{FailureKind, Fault};
 use crate::heap::WORD;
 use crate::interrupt::Interrupter;
 use crate::machine::{Options, Site, Stop};
@@ -23,6 +24,11 @@ impl Interpreter {
     #[inline]
     pub fn at_entry(&self) -> bool {
         self.op().form == super::forms::Form::Entry
+    }
+
+    /// What is left of the fuel that [`Interpreter::run`] was given.
+    pub fn fuel(&self) -> usize {
+        self.fuel.max(0) as usize
     }
 
     /// The current frame's registers.
@@ -54,7 +60,7 @@ impl Interpreter {
     }
 
     /// Writes out a frame that native code was running: over the current frame, or else as the
-    /// callee of the call that the current frame is at. Its variables start unset.
+    /// callee of the call that the current frame is at. Its registers start unset.
     ///
     /// # Safety
     /// `site` must be an instruction, and the caller must then write each register that is live
@@ -84,12 +90,8 @@ impl Interpreter {
             if discard {
                 Link::of(self.fp).discard_result();
             }
-            let function = &self.runtime.program.functions[site.function];
-            function
-                .variables
-                .iter()
-                .for_each(|variable| *self.fp.add(variable.reg.index()) = Value::UNSET);
-            function.closure().into_iter().for_each(|reg| *self.fp.add(reg.index()) = Value::UNSET);
+            (0..destination.frame_words)
+                .for_each(|reg| self.fp.add(reg).write_volatile(Value::UNSET));
             self.ip = destination.entry.add(site.pc);
         }
         Ok(self.fp)
@@ -117,6 +119,15 @@ impl Runtime {
     /// The value of a top-level function, which never moves.
     pub fn function(&self, function: FuncId) -> Value {
         self.functions[function]
+    }
+
+    /// Input and output cannot be tried again, so the next attempt gets their fault instead.
+    /// Any other fault will simply happen again. What comes back is only a stand-in.
+    pub fn defer(&mut self, fault: Box<Fault>) -> Box<Fault> {
+        if matches!(fault.kind, Some(FailureKind::Input(_) | FailureKind::Output(_))) {
+            self.deferred = Some(fault);
+        }
+        Fault::interrupted()
     }
 
     /// A global stays at this address until another program is loaded.

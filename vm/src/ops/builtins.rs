@@ -128,6 +128,7 @@ impl Runtime {
     }
 
     pub(crate) fn write(&mut self, text: &str) -> Outcome {
+        self.deferred.take().map_or(Ok(()), Err)?;
         match self.console.write(text) {
             Ok(()) => Ok(Value::NIL),
             Err(error) => Err(Fault::new(FailureKind::Output(error), "cannot write the output")),
@@ -135,6 +136,7 @@ impl Runtime {
     }
 
     fn input(&mut self) -> Outcome {
+        self.deferred.take().map_or(Ok(()), Err)?;
         match self.console.read_line() {
             Ok(Some(line)) => self.heap.new_text(&line),
             Ok(None) => Ok(Value::NIL),

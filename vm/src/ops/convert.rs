@@ -122,7 +122,12 @@ impl Runtime {
                 text.trim().parse().map_err(|_| Fault::error("this text is not a number", &[0]))?
             }
             _ => {
-                return Err(wrong_type("the argument of `float`", "a number or a string", value, 0));
+                return Err(wrong_type(
+                    "the argument of `float`",
+                    "a number or a string",
+                    value,
+                    0,
+                ));
             }
         };
         self.heap.new_float(x)

@@ -1,0 +1,433 @@
+//! Deciding what runs where: when to profile, what to compile, and when to give up on it.
+
+use crate::analysis::loop_bounds;
+use crate::backend::Unit;
+use crate::context::{Context, NO_CODE, NativeStack, Outcome, StackBounds, TableEntry};
+use crate::exit::Departure;
+use crate::jobs::{Compiler, Done, Job};
+use crate::profile::Profile;
+use crate::translate::{MAX_INLINED_FRAMES, Strategy};
+use crate::world::World;
+use foldhash::{HashMap, HashSet};
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+use toyc_bytecode::FuncId;
+use toyc_vm::tier::{Interpreter, Pause, Tier};
+use toyc_vm::{Site, Stop};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// Interpret, and compile what gets hot on another thread.
+    Auto,
+    /// Compile each function before it first runs, and again, specialised, if it gets hot.
+    Eager,
+}
+
+pub struct NativeTier {
+    mode: Mode,
+    /// Slices interpreted before there was a driver. A short run never makes one.
+    slices: usize,
+    started: Option<(NativeStack, Driver)>,
+}
+
+/// About a millisecond, beside which starting the compiler's thread costs little.
+const WARM_UP_SLICES: usize = 60;
+
+impl NativeTier {
+    pub fn new(mode: Mode) -> NativeTier {
+        NativeTier { mode, slices: 0, started: None }
+    }
+}
+
+impl Tier for NativeTier {
+    fn resume(&mut self, vm: &mut Interpreter) -> Stop {
+        loop {
+            if let Some((stack, driver)) = &mut self.started {
+                return stack.run(|bounds| driver.resume(vm, bounds));
+            }
+            let options = vm.runtime.options();
+            if self.slices
+                == if self.mode == Mode::Eager || options.stress { 0 } else { WARM_UP_SLICES }
+            {
+                let bytes = (options.max_memory / 3).min(options.max_depth.saturating_mul(256));
+                self.started =
+                    NativeStack::new(bytes).map(|stack| (stack, Driver::new(self.mode, vm)));
+            }
+            self.slices += 1;
+            if self.started.is_none()
+                && let Pause::Stop(stop) = vm.run(Interpreter::SLICE)
+            {
+                return stop;
+            }
+        }
+    }
+
+    fn reset(&mut self, vm: &mut Interpreter) {
+        let sites =
+            self.started.take().into_iter().flat_map(|(_, driver)| driver.entries.into_keys());
+        sites.for_each(|site| vm.mark_entry(site, false));
+        self.slices = 0;
+    }
+}
+
+/// How readily the driver acts.
+struct Pace {
+    fuel: usize,
+    /// Instructions that are profiled when the interpreter is found to be busy.
+    burst: usize,
+    /// Instructions that are profiled after native code has left, before it may be entered again.
+    aftermath: usize,
+    /// How often a unit may guess wrong before it is compiled again.
+    failures: usize,
+    /// Calls and rounds of loops after which general code is taken to be hot.
+    general_fuel: i64,
+}
+
+const STEADY: Pace = Pace {
+    fuel: Interpreter::SLICE,
+    burst: 6000,
+    aftermath: 300,
+    failures: 4,
+    general_fuel: 20_000,
+};
+/// Small test programs go through every state that a long run does.
+const HASTY: Pace = Pace { fuel: 5, burst: 30, aftermath: 12, failures: 1, general_fuel: 40 };
+
+/// A unit that is still wrong after this many attempts is left as it is.
+const MAX_COMPILATIONS: u32 = 24;
+
+struct Driver {
+    mode: Mode,
+    pace: &'static Pace,
+    entries: HashMap<Site, Entry>,
+    /// The function entries and loop headers of the functions that have been profiled.
+    headers: HashMap<FuncId, HashSet<usize>>,
+    profile: Profile,
+    /// The site that is being compiled.
+    compiling: Option<Site>,
+    /// Units that are due to be compiled again.
+    stale: Vec<Site>,
+    /// Slices to interpret before the next burst.
+    rest: usize,
+    /// How many bursts in a row have found nothing to compile.
+    fruitless: u32,
+    context: Box<Context>,
+    compiler: Compiler,
+}
+
+/// A place where native code can be entered, or where that has been tried.
+#[derive(Default)]
+struct Entry {
+    unit: Option<Unit>,
+    /// The version of the profile that the unit was compiled from.
+    version: u64,
+    compilations: u32,
+    failures: usize,
+    /// Whether the interpreter has stopped entering here, because it was not worth the trip.
+    shunned: bool,
+    trips: Trips,
+}
+
+/// Measures how often the interpreter enters one unit.
+#[derive(Default)]
+struct Trips {
+    count: u32,
+    cost: Duration,
+    since: Option<Instant>,
+}
+
+impl Trips {
+    /// Notes a trip, and says whether the latest ones have come so fast that going in and out
+    /// must have taken much of their time.
+    fn are_wasteful(&mut self, outcome: &Outcome) -> bool {
+        self.count += 1;
+        self.cost += Duration::from_nanos(if let Outcome::Returned = outcome { 80 } else { 800 });
+        if !self.count.is_multiple_of(512) {
+            return false;
+        }
+        let (now, cost) = (Instant::now(), std::mem::take(&mut self.cost));
+        self.since.replace(now).is_some_and(|since| now - since < cost)
+    }
+}
+
+impl Entry {
+    fn is_specialised(&self) -> bool {
+        self.unit.as_ref().is_some_and(|unit| unit.strategy == Strategy::Specialised)
+    }
+}
+
+impl Driver {
+    fn new(mode: Mode, vm: &mut Interpreter) -> Driver {
+        let mut context = Context::new(vm.runtime.program().functions.len());
+        let (world, stress) = (World::of(vm, &context), vm.runtime.options().stress);
+        let pace = if stress { &HASTY } else { &STEADY };
+        context.fuel = pace.general_fuel;
+        let mut entries = HashMap::default();
+        if mode == Mode::Eager {
+            for (function, code) in &world.program.functions {
+                let sites =
+                    loop_bounds(code).into_keys().chain([0]).map(|pc| Site { function, pc });
+                entries.extend(
+                    sites
+                        .inspect(|&site| vm.mark_entry(site, true))
+                        .map(|site| (site, Entry::default())),
+                );
+            }
+        }
+        Driver {
+            mode,
+            pace,
+            entries,
+            headers: HashMap::default(),
+            profile: Profile::default(),
+            compiling: None,
+            stale: Vec::new(),
+            rest: 0,
+            fruitless: 0,
+            context,
+            compiler: if mode == Mode::Eager || stress {
+                Compiler::here(world)
+            } else {
+                Compiler::elsewhere(world)
+            },
+        }
+    }
+
+    fn resume(&mut self, vm: &mut Interpreter, stack: StackBounds) -> Stop {
+        let mut fuel = if self.mode == Mode::Eager { self.pace.fuel } else { 0 };
+        loop {
+            let stop = match vm.run(fuel) {
+                Pause::Stop(stop) => return stop,
+                Pause::Entry => {
+                    // An entry is charged for, so that a caller that does little else is found.
+                    fuel = vm.fuel().saturating_sub(16);
+                    self.enter(vm, stack).err()
+                }
+                Pause::OutOfFuel => {
+                    fuel = self.pace.fuel;
+                    self.tend(vm, stack).err()
+                }
+            };
+            if let Some(stop) = stop {
+                return stop;
+            }
+        }
+    }
+
+    /// The interpreter has been busy for a whole slice.
+    fn tend(&mut self, vm: &mut Interpreter, stack: StackBounds) -> Result<(), Stop> {
+        if self.install(vm) || self.compiling.is_some() {
+            return Ok(());
+        }
+        if self.rest > 0 {
+            self.rest -= 1;
+            return Ok(());
+        }
+        self.optimise(vm, Some(stack))
+    }
+
+    /// Profiles a burst and compiles what it finds. Bursts that find nothing get rarer.
+    fn optimise(&mut self, vm: &mut Interpreter, stack: Option<StackBounds>) -> Result<(), Stop> {
+        let hot = self.burst(vm, self.pace.burst, stack)?;
+        let entry = |site: &Site| self.entries.get(site);
+        let is_new = |site: &&Site| {
+            entry(site).is_none_or(|it| !it.is_specialised() && it.compilations < MAX_COMPILATIONS)
+        };
+        if let Some(&site) = hot.iter().find(is_new).filter(|_| self.compiling.is_none()) {
+            (self.rest, self.fruitless) = (2, 0);
+            self.compile(vm, site, Strategy::Specialised);
+            return Ok(());
+        }
+        (self.rest, self.fruitless) = (16 << self.fruitless.min(8), self.fruitless + 1);
+        // The program may have moved on to work for which a shunned entry pays.
+        for site in hot {
+            if let Some(entry) = self.entries.get_mut(&site).filter(|entry| entry.shunned) {
+                (entry.shunned, entry.trips) = (false, Trips::default());
+                vm.mark_entry(site, true);
+            }
+        }
+        Ok(())
+    }
+
+    /// Profiles `steps` instructions, entering native code on the way if `stack` is given.
+    /// Gives the sites that are worth compiling, best first.
+    fn burst(
+        &mut self,
+        vm: &mut Interpreter,
+        steps: usize,
+        stack: Option<StackBounds>,
+    ) -> Result<Vec<Site>, Stop> {
+        let mut visits: HashMap<Site, (usize, usize)> = HashMap::default();
+        let (mut function, mut headers) = (None, HashSet::default());
+        self.profile.interrupt();
+        for _ in 0..steps {
+            let Some(site) = vm.site() else { break };
+            if function != Some(site.function) {
+                self.headers.extend(function.map(|left| (left, std::mem::take(&mut headers))));
+                let code = &vm.runtime.program().functions[site.function];
+                let found = self.headers.remove(&site.function);
+                headers =
+                    found.unwrap_or_else(|| loop_bounds(code).into_keys().chain([0]).collect());
+                function = Some(site.function);
+            }
+            let is_header = headers.contains(&site.pc);
+            if is_header {
+                let (depth, count) = visits.entry(site).or_insert((usize::MAX, 0));
+                (*depth, *count) = (vm.depth().min(*depth), *count + 1);
+            }
+            let is_ready = is_header
+                && vm.at_entry()
+                && self.entries.get(&site).is_some_and(Entry::is_specialised);
+            if let Some(stack) = stack.filter(|_| is_ready && !vm.runtime.heap.collection_is_due())
+            {
+                if self.enter(vm, stack)? {
+                    self.profile.note_result(vm);
+                }
+                self.profile.interrupt();
+            } else if let Some(stop) = self.profile.step(vm, site, is_header) {
+                return Err(stop);
+            }
+        }
+        self.headers.extend(function.map(|left| (left, headers)));
+
+        // Code for the outermost frame takes in the rest. A function that has been called is
+        // better compiled whole, and one that was running all along from its busiest loop.
+        let was_called = |site: &Site| visits.contains_key(&Site { pc: 0, ..*site });
+        let is_whole = |site: &Site| {
+            self.entries.get(&Site { pc: 0, ..*site }).is_some_and(Entry::is_specialised)
+        };
+        let mut hot: Vec<Site> = visits
+            .keys()
+            .copied()
+            .filter(|site| site.pc == 0 || !was_called(site) || is_whole(site))
+            .collect();
+        hot.sort_by_key(|site| (visits[site].0, std::cmp::Reverse(visits[site].1), *site));
+        Ok(hot)
+    }
+
+    /// Runs native code from the marked site that the interpreter has come to. Says whether the
+    /// frame has returned.
+    fn enter(&mut self, vm: &mut Interpreter, stack: StackBounds) -> Result<bool, Stop> {
+        let Some(site) = vm.site() else { return Ok(false) };
+        if self.mode == Mode::Eager
+            && self.entries.get(&site).is_some_and(|entry| entry.compilations == 0)
+        {
+            self.compile(vm, site, Strategy::General);
+        }
+        // Close to the depth limit, only the interpreter counts exactly enough.
+        let has_room = vm.runtime.options().max_depth - vm.depth() > MAX_INLINED_FRAMES + 1;
+        let Some(entry) = self.entries.get_mut(&site).filter(|entry| entry.unit.is_some()) else {
+            vm.mark_entry(site, false);
+            return Ok(false);
+        };
+        let outcome = match &entry.unit {
+            Some(unit) if has_room => self.context.enter(vm, unit, stack),
+            _ => vm
+                .step()
+                .map_or(Outcome::Left(Departure { unit: site, frames: 0 }), Outcome::Stopped),
+        };
+        if entry.trips.are_wasteful(&outcome) && self.compiling.is_none() {
+            entry.shunned = true;
+            vm.mark_entry(site, false);
+        }
+        match outcome {
+            Outcome::Returned => Ok(true),
+            Outcome::Stopped(stop) => Err(stop),
+            Outcome::Left(departure) if departure.frames > 0 => {
+                self.recover(vm, &departure).map(|()| false)
+            }
+            Outcome::Left(_) => {
+                vm.finish_unwinding();
+                Ok(false)
+            }
+        }
+    }
+
+    /// Native code has left. Gets the interpreter past the cause, and learns from it.
+    fn recover(&mut self, vm: &mut Interpreter, departure: &Departure) -> Result<(), Stop> {
+        let is_routine = vm.runtime.interrupter().native_limit().load(Relaxed) == usize::MAX
+            || vm.runtime.options().max_depth - vm.depth() <= 2 * MAX_INLINED_FRAMES + 2;
+        self.install(vm);
+        if self.context.fuel < 0 {
+            self.context.fuel = self.pace.general_fuel << self.fruitless.min(20);
+            return self.optimise(vm, None);
+        }
+        let entry = self.entries.entry(departure.unit).or_default();
+        // Once exits have stopped teaching anything, they are profiled ever more rarely.
+        entry.failures += usize::from(!is_routine);
+        let is_instructive = entry.failures < 32 || entry.failures.is_power_of_two();
+        if is_routine || !is_instructive || !entry.is_specialised() {
+            let stop = vm.step();
+            vm.finish_unwinding();
+            return stop.map_or(Ok(()), Err);
+        }
+        let is_due = entry.failures + departure.frames / 64 >= self.pace.failures
+            && entry.compilations < MAX_COMPILATIONS;
+        let version = entry.version;
+        self.burst(vm, self.pace.aftermath, None)?;
+        if is_due
+            && self.profile.version != version
+            && self.compiling != Some(departure.unit)
+            && !self.stale.contains(&departure.unit)
+        {
+            self.stale.push(departure.unit);
+            self.install(vm);
+        }
+        Ok(())
+    }
+
+    fn compile(&mut self, vm: &mut Interpreter, site: Site, strategy: Strategy) {
+        let is_specialised = strategy == Strategy::Specialised;
+        let whole =
+            self.entries.iter().filter(|(site, entry)| site.pc == 0 && entry.is_specialised());
+        self.compiler.submit(Job {
+            site,
+            strategy,
+            compiled: if is_specialised {
+                whole.map(|(site, _)| site.function).collect()
+            } else {
+                HashSet::default()
+            },
+            profile: if is_specialised { self.profile.clone() } else { Profile::default() },
+        });
+        self.compiling = Some(site);
+        self.install(vm);
+    }
+
+    /// Puts finished code to use, and starts on what is waiting. Says whether there was any.
+    /// No native frame is live, so the code that it replaces is not running.
+    fn install(&mut self, vm: &mut Interpreter) -> bool {
+        let done = self.compiling.and_then(|_| self.compiler.take().ok());
+        let is_done = done.is_some();
+        if let Some(Done { site, version, units }) = done {
+            self.compiling = None;
+            if units.is_empty() {
+                self.entries.entry(site).or_default().compilations = MAX_COMPILATIONS;
+            }
+            for unit in units {
+                let (site, function) =
+                    (unit.site, &vm.runtime.program().functions[unit.site.function]);
+                if site.pc == 0 {
+                    let exact_args =
+                        if function.rest { NO_CODE.exact_args } else { function.params.into() };
+                    self.context.table[site.function.as_u32() as usize] =
+                        TableEntry { code: unit.code, exact_args };
+                }
+                let entry = self.entries.entry(site).or_default();
+                *entry = Entry {
+                    unit: Some(unit),
+                    version,
+                    compilations: entry.compilations + 1,
+                    ..Entry::default()
+                };
+                vm.mark_entry(site, true);
+            }
+        }
+        if self.compiling.is_none()
+            && let Some(site) = self.stale.pop()
+        {
+            self.compile(vm, site, Strategy::Specialised);
+        }
+        is_done
+    }
+}

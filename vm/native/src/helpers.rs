@@ -1,0 +1,132 @@
+//! The functions that native code calls. Each is a thin wrapper of one of the VM's operations.
+//!
+//! A helper that cannot succeed gives [`Value::NONE`]. Native code then leaves, and the
+//! interpreter runs the same instruction and raises the error itself.
+//!
+//! # Safety
+//! Every helper must be given the context that native code was entered with, and real values.
+
+use crate::context::Context;
+use crate::exit::Exit;
+use std::sync::atomic::Ordering::Relaxed;
+use toyc_bytecode::{Arith, Builtin, Comparison, Instr};
+use toyc_vm::tier::{Outcome, Runtime, Target, Value};
+
+/// How much may be allocated for each byte of native stack before a collection is worth the
+/// cost of leaving.
+const ALLOCATION_PER_STACK_BYTE: usize = 32;
+
+impl Context {
+    fn runtime(&mut self) -> &mut Runtime {
+        // SAFETY: nothing else uses the interpreter while native code runs.
+        unsafe { &mut (*self.vm).runtime }
+    }
+
+    #[inline(always)]
+    fn operate(&mut self, operation: impl FnOnce(&mut Runtime, &[Value]) -> Outcome) -> u64 {
+        // A deep recursion can return for a long time without meeting any other check.
+        if self.runtime().interrupter().native_limit().load(Relaxed) == usize::MAX {
+            return Value::NONE;
+        }
+        // SAFETY: a value is a word, and each caller reads only those that native code has stored.
+        let operands = unsafe { &*(&raw const self.scratch[..] as *const [Value]) };
+        let result = operation(self.runtime(), operands);
+        if self.runtime().heap.collection_is_due() {
+            self.make_room(0);
+        }
+        result.map_or(Value::NONE, Value::bits)
+    }
+
+    /// The nursery is full. Puts the collection off if the stack is deep, or else has native
+    /// code leave at its next check.
+    #[inline(never)]
+    fn make_room(&mut self, bytes: usize) {
+        let here = 0u8;
+        let in_use = self.stack_base.saturating_sub((&raw const here).addr());
+        let runtime = self.runtime();
+        let allowed = if runtime.options().stress {
+            96
+        } else {
+            in_use.saturating_mul(ALLOCATION_PER_STACK_BYTE)
+        };
+        if !runtime.heap.postpone_collection(allowed, bytes) {
+            runtime.heap.request_collection();
+            runtime.interrupter().native_limit().store(usize::MAX, Relaxed);
+        }
+    }
+}
+
+pub extern "C" fn arith(context: &mut Context, op: Arith, left: Value, right: Value) -> u64 {
+    context.operate(|runtime, _| runtime.arith(op, left, right))
+}
+
+pub extern "C" fn compare(context: &mut Context, op: Comparison, left: Value, right: Value) -> u64 {
+    context.operate(|runtime, _| runtime.compare(op, left, right).map(Value::bool))
+}
+
+pub extern "C" fn get_index(context: &mut Context, container: Value, index: Value) -> u64 {
+    context.operate(|runtime, _| runtime.get_index(container, index))
+}
+
+pub extern "C" fn set_index(
+    context: &mut Context,
+    container: Value,
+    index: Value,
+    src: Value,
+) -> u64 {
+    context.operate(|runtime, _| runtime.set_index(container, index, src).map(|()| Value::NIL))
+}
+
+/// Any other instruction, on `count` operands in the scratch area. A `ForNext` gives its next
+/// counter, or `nil`.
+pub extern "C" fn apply(context: &mut Context, instr: &Instr, count: usize) -> u64 {
+    context.operate(|runtime, operands| match (instr, &operands[..count]) {
+        (&Instr::ForNext { direction, .. }, &[counter, limit, step]) => {
+            runtime.count_on(counter, limit, step, direction).map(|next| next.unwrap_or(Value::NIL))
+        }
+        (_, operands) => runtime.apply(instr, operands),
+    })
+}
+
+/// Calls `callee`, if it is a built-in that needs no frames, on `count` operands in the scratch area.
+pub extern "C" fn builtin(context: &mut Context, callee: Value, count: usize) -> u64 {
+    let builtin: Builtin = match context.runtime().target(callee, count) {
+        Ok(Target::Builtin(builtin)) if !builtin.sees_frames() => builtin,
+        _ => return Value::NONE,
+    };
+    context.operate(|runtime, operands| {
+        let result = runtime.builtin(builtin, &operands[..count]);
+        result.map_err(|fault| runtime.defer(fault))
+    })
+}
+
+/// Keeps the values that a frame has put in the scratch area as it leaves.
+pub extern "C" fn depart(context: &mut Context, exit: &Exit) {
+    context.departed.extend_from_slice(&context.scratch[..exit.words]);
+    context.departed.push(std::ptr::from_ref(exit).expose_provenance() as u64);
+}
+
+// The helpers below are for rare paths, and are called through a stub that saves every register.
+
+pub extern "C" fn refill(context: &mut Context, bytes: usize) {
+    context.make_room(bytes);
+}
+
+pub extern "C" fn box_float(context: &mut Context, bits: u64) {
+    context.answer =
+        context.runtime().heap.new_float(f64::from_bits(bits)).unwrap_or(Value::UNSET).bits();
+    if context.runtime().heap.collection_is_due() {
+        context.make_room(0);
+    }
+}
+
+pub extern "C" fn push(context: &mut Context, list: Value, item: Value) {
+    context.answer = context.operate(|runtime, _| runtime.builtin(Builtin::Push, &[list, item]));
+}
+
+/// # Safety
+/// `slot` must be a field of a live object.
+pub unsafe extern "C" fn write(context: &mut Context, slot: *mut Value, value: Value) {
+    // SAFETY: the caller's promise.
+    unsafe { context.runtime().heap.write(slot, value) }
+}

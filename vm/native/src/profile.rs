@@ -1,0 +1,214 @@
+//! What the interpreter has been seen to do. Native code is specialised to it.
+//!
+//! The interpreter itself records nothing. Once a run is hot, it is stepped through a short
+//! burst of instructions, and their operands and results are noted here.
+
+use foldhash::HashMap;
+use toyc_bytecode::{Instr, Operand, Reg};
+use toyc_vm::tier::{Interpreter, Kind, Value};
+use toyc_vm::{Site, Stop};
+
+#[derive(Clone, Default)]
+pub struct Profile {
+    instrs: HashMap<Site, InstrProfile>,
+    /// For function entries and loop headers: what each live register held.
+    headers: HashMap<Site, HeaderProfile>,
+    /// Goes up whenever something new is seen.
+    pub version: u64,
+    /// The last instruction that was stepped.
+    previous: Option<Site>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct InstrProfile {
+    pub operands: [Seen; 3],
+    pub result: Seen,
+    /// For a global: the last value read. For a call that spreads a list: its length.
+    pub detail: Option<u64>,
+}
+
+#[derive(Clone, Default)]
+pub struct HeaderProfile {
+    pub always: Vec<Seen>,
+    /// When coming round again. A sum often starts as the integer 0 and is a float from then on.
+    pub again: Vec<Seen>,
+}
+
+/// The kinds of value that have turned up in one place.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Seen {
+    pub kinds: u16,
+    /// The classes of the objects among them, zero where unused.
+    classes: [u32; 3],
+}
+
+impl Seen {
+    /// An integer from 0 up that is well short of 2³⁰.
+    pub const SMALL: u16 = 1;
+    pub const LARGE: u16 = 1 << 1;
+    pub const NEGATIVE: u16 = 1 << 2;
+    pub const FLOAT: u16 = 1 << 3;
+    pub const HEAP_FLOAT: u16 = 1 << 4;
+    pub const BOOL: u16 = 1 << 5;
+    /// `nil`, a short string, a built-in or "unset".
+    pub const ATOM: u16 = 1 << 6;
+    pub const OBJECT: u16 = 1 << 7;
+    /// Objects of more classes than are kept.
+    pub const MANY: u16 = 1 << 8;
+
+    pub const INTS: u16 = Seen::SMALL | Seen::LARGE | Seen::NEGATIVE;
+    pub const FLOATS: u16 = Seen::FLOAT | Seen::HEAP_FLOAT;
+    pub const ANYTHING: Seen = Seen::kinds(u16::MAX);
+
+    pub const fn kinds(kinds: u16) -> Seen {
+        Seen { kinds, classes: [0; 3] }
+    }
+
+    pub fn object(class: u32) -> Seen {
+        Seen { kinds: Seen::OBJECT, classes: [class, 0, 0] }
+    }
+
+    pub fn of(value: Value) -> Seen {
+        Seen::kinds(match (value.as_int(), value.as_object()) {
+            (Some(..0), _) => Seen::NEGATIVE,
+            (Some(..0x100_0000), _) => Seen::SMALL,
+            (Some(_), _) => Seen::LARGE,
+            (_, Some(object)) if object.header().kind() == Kind::Float => Seen::HEAP_FLOAT,
+            (_, Some(object)) => return Seen::object(object.header().class()),
+            _ if value.is_float() => Seen::FLOAT,
+            _ if value.as_bool().is_some() => Seen::BOOL,
+            _ => Seen::ATOM,
+        })
+    }
+
+    /// Whether something has been seen, and all of it is among `kinds`.
+    pub fn only(self, kinds: u16) -> bool {
+        self.kinds != 0 && self.kinds & !kinds == 0
+    }
+
+    pub fn any(self, kinds: u16) -> bool {
+        self.kinds & kinds != 0
+    }
+
+    /// Their classes, where objects of only a few have been seen.
+    pub fn classes(self) -> impl Iterator<Item = u32> + Clone {
+        self.classes.into_iter().filter(move |&class| class != 0 && !self.any(Seen::MANY))
+    }
+
+    /// The class, where nothing but objects of one class has been seen.
+    pub fn class(self) -> Option<u32> {
+        (self.kinds == Seen::OBJECT && self.classes[1] == 0).then_some(self.classes[0])
+    }
+
+    /// Says whether the value was of a new kind.
+    #[inline]
+    fn add(&mut self, value: Value) -> bool {
+        let (before, new) = (*self, Seen::of(value));
+        self.kinds |= new.kinds;
+        if new.kinds == Seen::OBJECT && !self.classes.contains(&new.classes[0]) {
+            match self.classes.iter_mut().find(|class| **class == 0) {
+                Some(unused) => *unused = new.classes[0],
+                None => self.kinds |= Seen::MANY,
+            }
+        }
+        *self != before
+    }
+}
+
+/// A spread call has been seen with lists of different lengths.
+pub const VARIOUS_LENGTHS: u64 = u64::MAX;
+
+impl Profile {
+    pub fn instr(&self, site: Site) -> Option<&InstrProfile> {
+        self.instrs.get(&site)
+    }
+
+    pub fn header(&self, site: Site) -> Option<&HeaderProfile> {
+        self.headers.get(&site)
+    }
+
+    /// The next step does not follow on from the last.
+    pub fn interrupt(&mut self) {
+        self.previous = None;
+    }
+
+    /// Steps the interpreter, and notes what the instruction at `site` was given and gave.
+    pub fn step(&mut self, vm: &mut Interpreter, site: Site, is_header: bool) -> Option<Stop> {
+        if is_header {
+            self.note_header(vm, site);
+        }
+        let instr = &vm.runtime.program().functions[site.function].code[site.pc];
+        let mut is_new = false;
+        let noted = self.instrs.entry(site).or_insert_with(|| {
+            is_new = true;
+            InstrProfile::default()
+        });
+        let (mut places, mut last) = (noted.operands.iter_mut(), Value::NIL);
+        instr.for_each_operand(|operand| {
+            last = match operand {
+                // SAFETY: an instruction's operands are live.
+                Operand::Reg(reg) => unsafe { vm.register(reg) },
+                Operand::Const(constant) => vm.runtime.constant(constant),
+            };
+            is_new |= places.next().is_some_and(|seen| seen.add(last));
+        });
+        if let Instr::Call { args, .. } | Instr::TailCall { args, .. } = instr
+            && args.spread
+        {
+            let length = last.as_list().map_or(VARIOUS_LENGTHS, |list| list.items().len() as u64);
+            let all = if noted.detail.is_none_or(|before| before == length) {
+                length
+            } else {
+                VARIOUS_LENGTHS
+            };
+            is_new |= noted.detail.replace(all) != Some(all);
+        }
+        self.version += u64::from(is_new);
+
+        let (depth, may_jump) = (vm.depth(), instr.target().is_some());
+        let stop = vm.step();
+        let next = vm.site().filter(|_| stop.is_none());
+        if vm.depth() < depth || (!may_jump && next == Some(Site { pc: site.pc + 1, ..site })) {
+            self.note_result(vm);
+        }
+        vm.finish_unwinding();
+        self.previous = Some(site);
+        stop
+    }
+
+    /// The instruction before the next one has just written its result.
+    pub fn note_result(&mut self, vm: &Interpreter) {
+        let Some(next) = vm.site() else { return };
+        let site = Site { pc: next.pc - 1, ..next };
+        let instr = &vm.runtime.program().functions[site.function].code[site.pc];
+        let (Some(dst), Some(noted)) = (instr.dst(), self.instrs.get_mut(&site)) else { return };
+        // SAFETY: the register has just been written.
+        let result = unsafe { vm.register(dst) };
+        self.version += u64::from(noted.result.add(result));
+        if let Instr::GetGlobal { .. } = instr {
+            noted.detail = Some(result.bits());
+        }
+    }
+
+    fn note_header(&mut self, vm: &Interpreter, site: Site) {
+        let functions = &vm.runtime.program().functions;
+        let is_first_round =
+            self.previous.is_some_and(|from| match functions[from.function].code[from.pc] {
+                Instr::TailCall { .. } => false,
+                Instr::Call { .. } => true,
+                _ => from.function != site.function || from.pc < site.pc,
+            });
+        let is_later_round = self.previous.is_some() && !is_first_round;
+        let noted = self.headers.entry(site).or_insert_with(|| {
+            let unseen = vec![Seen::default(); functions[site.function].registers.into()];
+            HeaderProfile { always: unseen.clone(), again: unseen }
+        });
+        vm.flow(site.function).live(site.pc).iter().for_each(|reg: Reg| {
+            // SAFETY: the register is live.
+            let value = unsafe { vm.register(reg) };
+            let is_new = noted.always[reg.index()].add(value)
+                | (is_later_round && noted.again[reg.index()].add(value));
+            self.version += u64::from(is_new);
+        });
+    }
+}

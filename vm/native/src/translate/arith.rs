@@ -1,0 +1,282 @@
+//! Arithmetic. Integers carry a range, which removes most tests for overflow.
+
+use super::Translator;
+use super::guards::Int;
+use super::state::{Range, Slot, Type};
+use crate::helpers;
+use crate::profile::{InstrProfile, Seen};
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{self, InstBuilder};
+use toyc_bytecode::{Arith, Instr};
+use toyc_vm::tier::Value;
+
+/// The integers that a float holds exactly.
+const EXACT: i64 = 1 << 53;
+
+impl<'a> Translator<'a> {
+    pub(super) fn arith(
+        &mut self,
+        op: Arith,
+        left: Slot,
+        right: Slot,
+        seen: &InstrProfile,
+    ) -> Slot {
+        if op == Arith::Power
+            && right == Slot::word(Value::size(2))
+            && left.likely(seen.operands[0]).only(Seen::INTS | Seen::FLOATS)
+        {
+            return self.arith(
+                Arith::Multiply,
+                left,
+                left,
+                &InstrProfile { operands: [seen.operands[0]; 3], ..*seen },
+            );
+        }
+        let (a, b) = (left.likely(seen.operands[0]), right.likely(seen.operands[1]));
+        let numbers = Seen::INTS | Seen::FLOATS;
+        let gives_float = op == Arith::Divide || a.only(Seen::FLOATS) || b.only(Seen::FLOATS);
+        let has_overflowed = seen.result.any(Seen::OBJECT);
+        match op {
+            Arith::Power => {}
+            Arith::Div | Arith::Mod if gives_float => {}
+            _ if gives_float && a.only(numbers) && b.only(numbers) => {
+                return self.float_arith(op, (left, a), (right, b));
+            }
+            Arith::Divide => {}
+            _ if a.only(Seen::INTS) && b.only(Seen::INTS) && !has_overflowed => {
+                let (x, y) = (self.int(left, a), self.int(right, b));
+                return self.int_arith(op, (x, a), (y, b)).slot();
+            }
+            _ => {}
+        }
+
+        let (x, y) = (self.tagged(left), self.tagged(right));
+        let slowly = |this: &mut Self| {
+            let op = this.word(op as u64);
+            this.helper(helpers::arith as *const (), &[op, x, y])
+        };
+        if !(a.any(Seen::INTS)
+            && b.any(Seen::INTS)
+            && matches!(op, Arith::Add | Arith::Subtract | Arith::Multiply))
+        {
+            let result = slowly(self);
+            self.forget_exit();
+            return Slot::Held(result, Type::Any);
+        }
+        let (result, overflows) = self.checked(op, x, y);
+        let both = self.cursor.ins().bor(x, y);
+        let (not_ints, overflows) =
+            (self.is_not_int(both, Range::ALL), self.cursor.ins().uextend(I64, overflows));
+        let is_slow = self.cursor.ins().bor(not_ints, overflows);
+        Slot::Held(self.either(is_slow, false, slowly, |_| result), Type::Any)
+    }
+
+    pub(super) fn negate(&mut self, instr: &'a Instr, src: Slot, seen: &InstrProfile) -> Slot {
+        let likely = src.likely(seen.operands[0]);
+        if likely.only(Seen::FLOATS) {
+            let x = self.float(src, likely);
+            Slot::Held(self.cursor.ins().fneg(x), Type::Float)
+        } else if likely.only(Seen::INTS) && !seen.result.any(Seen::OBJECT) {
+            let (zero, n) = (self.int(Slot::word(Value::size(0)), likely), self.int(src, likely));
+            self.bounded(Arith::Subtract, zero, n).slot()
+        } else {
+            self.apply(instr)
+        }
+    }
+
+    fn float_arith(
+        &mut self,
+        op: Arith,
+        (left, a): (Slot, Seen),
+        (right, b): (Slot, Seen),
+    ) -> Slot {
+        if a.any(Seen::INTS) && b.any(Seen::INTS) {
+            // The quotient of two integers is rounded once, so they have to convert exactly.
+            self.require_exact(left, a);
+            self.require_exact(right, b);
+        }
+        let x = self.float(left, a);
+        let y = if left == right { x } else { self.float(right, b) };
+        let result = match op {
+            Arith::Add => self.cursor.ins().fadd(x, y),
+            Arith::Subtract => self.cursor.ins().fsub(x, y),
+            Arith::Multiply => self.cursor.ins().fmul(x, y),
+            _ => {
+                let is_zero_constant = |bits: u64| {
+                    [Value::int(0), Value::float(0.0), Value::float(-0.0)]
+                        .map(|it| it.map(Value::bits))
+                        .contains(&Some(bits))
+                };
+                if !matches!(right, Slot::Constant(bits, _) if !is_zero_constant(bits)) {
+                    let zero = self.cursor.ins().f64const(0.0);
+                    // A NaN leaves too, which makes this one branch and not two.
+                    let is_zero = self.cursor.ins().fcmp(FloatCC::UnorderedOrEqual, y, zero);
+                    self.leave_if(is_zero);
+                }
+                self.cursor.ins().fdiv(x, y)
+            }
+        };
+        Slot::Held(result, Type::Float)
+    }
+
+    /// Leaves if the slot is an integer that a float cannot hold.
+    pub(super) fn require_exact(&mut self, slot: Slot, seen: Seen) {
+        if seen.only(Seen::INTS)
+            && self.int(slot, seen).range.within(Range { low: -EXACT, high: EXACT })
+            || !seen.any(Seen::INTS)
+        {
+            return;
+        }
+        let word = self.tagged(slot);
+        let shifted = self.cursor.ins().iadd_imm_s(word, 2 * EXACT);
+        let is_large = self.test(IntCC::UnsignedGreaterThan, shifted, 4 * EXACT);
+        let tag = self.is_not_int(word, Range::ALL);
+        let is_int = self.test(IntCC::Equal, tag, 0);
+        let is_inexact = self.cursor.ins().band(is_large, is_int);
+        self.leave_if(is_inexact);
+    }
+
+    fn int_arith(&mut self, op: Arith, (a, seen_a): (Int, Seen), (b, seen_b): (Int, Seen)) -> Int {
+        if !matches!(op, Arith::Div | Arith::Mod) {
+            return self.bounded(op, a, b);
+        }
+        let is_mod = op == Arith::Mod;
+        if let Some(divisor) = b.range.constant().filter(|&n| n > 0 && (n as u64).is_power_of_two())
+        {
+            let shift = i64::from(divisor.trailing_zeros());
+            if is_mod {
+                let value = self.cursor.ins().band_imm_s(a.value, 2 * divisor - 2);
+                return Int { value, range: Range { low: 0, high: divisor - 1 } };
+            }
+            let shifted = self.cursor.ins().sshr_imm_u(a.value, shift);
+            let range = Range { low: a.range.low >> shift, high: a.range.high >> shift };
+            return Int { value: self.cursor.ins().band_imm_s(shifted, !1), range };
+        }
+        let is_natural = |int: Int, seen: Seen| int.range.low >= 0 || !seen.any(Seen::NEGATIVE);
+        if !(is_natural(a, seen_a) && is_natural(b, seen_b)) {
+            return self.floor_divide(is_mod, a, b);
+        }
+        let a = self.int_within(a.slot(), Range::NATURAL);
+        if b.range.low < 1 {
+            let is_not_positive = self.test(IntCC::SignedLessThanOrEqual, b.value, 0);
+            self.leave_if(is_not_positive);
+        }
+        let divisor = Range { low: b.range.low.max(1), high: b.range.high.max(1) };
+        // Both are doubled, so the remainder is too and the quotient is not.
+        let is_narrow = a.range.high.max(divisor.high) <= i64::from(i32::MAX);
+        let (x, y) = match is_narrow && divisor.constant().is_none() {
+            true => {
+                (self.cursor.ins().ireduce(I32, a.value), self.cursor.ins().ireduce(I32, b.value))
+            }
+            false => (a.value, b.value),
+        };
+        let mut value =
+            if is_mod { self.cursor.ins().urem(x, y) } else { self.cursor.ins().udiv(x, y) };
+        if x != a.value {
+            value = self.cursor.ins().uextend(I64, value);
+        }
+        if is_mod {
+            return Int {
+                value,
+                range: Range { low: 0, high: a.range.high.min(divisor.high - 1) },
+            };
+        }
+        Int {
+            value: self.cursor.ins().ishl_imm_u(value, 1),
+            range: Range { low: 0, high: a.range.high / divisor.low },
+        }
+    }
+
+    /// `div` or `mod` for any signs: the processor's division, moved towards minus infinity.
+    fn floor_divide(&mut self, is_mod: bool, a: Int, b: Int) -> Int {
+        if b.range.low <= 0 {
+            let is_zero = self.test(IntCC::Equal, b.value, 0);
+            self.leave_if(is_zero);
+        }
+        let quotient = self.cursor.ins().sdiv(a.value, b.value);
+        let product = self.cursor.ins().imul(quotient, b.value);
+        let remainder = self.cursor.ins().isub(a.value, product);
+        // All ones where there is a remainder and its sign is not the divisor's.
+        let adjust = if b.range.low > 0 {
+            self.cursor.ins().sshr_imm_u(remainder, 63)
+        } else {
+            let signs = self.cursor.ins().bxor(remainder, b.value);
+            let differ = self.cursor.ins().sshr_imm_u(signs, 63);
+            self.cursor.ins().select(remainder, differ, remainder)
+        };
+        if is_mod {
+            let correction = self.cursor.ins().band(adjust, b.value);
+            let range =
+                if b.range.low > 0 { Range { low: 0, high: b.range.high - 1 } } else { Range::ALL };
+            return Int { value: self.cursor.ins().iadd(remainder, correction), range };
+        }
+        let floored = self.cursor.ins().iadd(quotient, adjust);
+        let (value, overflows) = self.checked(Arith::Add, floored, floored);
+        if b.range.low < 0 {
+            self.leave_if(overflows);
+        }
+        Int { value, range: Range::ALL }
+    }
+
+    /// `+`, `-` or `*`, with the cheapest test for overflow that the ranges allow.
+    pub(super) fn bounded(&mut self, op: Arith, a: Int, b: Int) -> Int {
+        let corners = [a.range.low, a.range.high].into_iter().flat_map(|x| {
+            [b.range.low, b.range.high].map(|y| match op {
+                Arith::Add => i128::from(x) + i128::from(y),
+                Arith::Subtract => i128::from(x) - i128::from(y),
+                _ => i128::from(x) * i128::from(y),
+            })
+        });
+        let (low, high) =
+            corners.fold((i128::MAX, i128::MIN), |(low, high), n| (low.min(n), high.max(n)));
+        let clamp = |n: i128| n.clamp(Value::MIN_INT.into(), Value::MAX_INT.into()) as i64;
+        let range = Range { low: clamp(low), high: clamp(high) };
+        let (may_fall, may_rise) = (i128::from(range.low) != low, i128::from(range.high) != high);
+
+        // A constant factor is the one to untag, because that costs nothing.
+        let (a, b) =
+            if op != Arith::Subtract && a.range.constant().is_some() { (b, a) } else { (a, b) };
+        let value = match op {
+            Arith::Add => self.cursor.ins().iadd(a.value, b.value),
+            Arith::Subtract => self.cursor.ins().isub(a.value, b.value),
+            _ => {
+                let factor = self.cursor.ins().sshr_imm_u(b.value, 1);
+                self.cursor.ins().imul(a.value, factor)
+            }
+        };
+        let overflows = match (op, b.range.constant()) {
+            _ if !may_fall && !may_rise => return Int { value, range },
+            (Arith::Add | Arith::Subtract, _) if low >= 0 => {
+                self.test(IntCC::SignedLessThan, value, 0)
+            }
+            (Arith::Add | Arith::Subtract, Some(_)) => {
+                let wrapped =
+                    if may_rise { IntCC::SignedLessThan } else { IntCC::SignedGreaterThan };
+                self.cursor.ins().icmp(wrapped, value, a.value)
+            }
+            (Arith::Multiply, Some(factor)) if factor > 0 && a.range.low >= 0 => {
+                self.test(IntCC::SignedGreaterThan, a.value, 2 * (Value::MAX_INT / factor))
+            }
+            _ => {
+                let (value, overflows) = self.checked(op, a.value, b.value);
+                self.leave_if(overflows);
+                return Int { value, range };
+            }
+        };
+        self.leave_if(overflows);
+        Int { value, range }
+    }
+
+    /// The result on two tagged integers, and whether it overflowed.
+    fn checked(&mut self, op: Arith, a: ir::Value, b: ir::Value) -> (ir::Value, ir::Value) {
+        match op {
+            Arith::Add => self.cursor.ins().sadd_overflow(a, b),
+            Arith::Subtract => self.cursor.ins().ssub_overflow(a, b),
+            _ => {
+                let factor = self.cursor.ins().sshr_imm_u(b, 1);
+                self.cursor.ins().smul_overflow(a, factor)
+            }
+        }
+    }
+}

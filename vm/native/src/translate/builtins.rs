@@ -1,0 +1,148 @@
+//! The built-ins that are worth doing inline. The rest go to the VM.
+
+use super::Translator;
+use super::emit::Area;
+use super::guards::{HEADER_OFFSET, Int, field_offset};
+use super::state::{Range, Slot, Type};
+use crate::helpers;
+use crate::profile::{InstrProfile, Seen};
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{self, InstBuilder};
+use toyc_bytecode::{Arith, Builtin};
+use toyc_vm::tier::{Header, Kind, List, Value};
+
+impl Translator<'_> {
+    pub(super) fn builtin(&mut self, builtin: Builtin, args: &[Slot], seen: &InstrProfile) -> Slot {
+        let likely =
+            |n: usize| args.get(n).map_or(Seen::default(), |arg| arg.likely(seen.operands[n]));
+        let (a, b) = (likely(0), likely(1));
+        let on_list = args.first().is_some_and(|&first| self.is_list(first, a));
+        let gives_int = !seen.result.any(Seen::OBJECT);
+        match (builtin, args) {
+            (Builtin::Depth, _) => {
+                let depth = self.depth_above(self.activations.len() - 1);
+                Slot::Held(self.cursor.ins().ishl_imm_u(depth, 1), Type::Int(Range::NATURAL))
+            }
+            (Builtin::Len, &[list]) if on_list => {
+                let list = self.object(list, Kind::List as u32);
+                self.length(list).slot()
+            }
+            (Builtin::Push, &[list, item]) if on_list => self.push(list, item, seen.operands[1]),
+            (Builtin::Pop, &[list]) if on_list => self.pop(list),
+            (Builtin::Min | Builtin::Max, &[x, y]) if a.only(Seen::INTS) && b.only(Seen::INTS) => {
+                let (x, y) = (self.int(x, a), self.int(y, b));
+                let pick = if builtin == Builtin::Min { i64::min } else { i64::max };
+                let range = Range {
+                    low: pick(x.range.low, y.range.low),
+                    high: pick(x.range.high, y.range.high),
+                };
+                let ins = self.cursor.ins();
+                let value = if builtin == Builtin::Min {
+                    ins.smin(x.value, y.value)
+                } else {
+                    ins.smax(x.value, y.value)
+                };
+                Int { value, range }.slot()
+            }
+            (Builtin::Min | Builtin::Max, &[x, y])
+                if a.only(Seen::FLOATS) && b.only(Seen::FLOATS) =>
+            {
+                let (x, y) = (self.float(x, a), self.float(y, b));
+                let better =
+                    if builtin == Builtin::Min { FloatCC::LessThan } else { FloatCC::GreaterThan };
+                let is_better = self.cursor.ins().fcmp(better, y, x);
+                Slot::Held(self.cursor.ins().select(is_better, y, x), Type::Float)
+            }
+            (Builtin::Abs, &[n]) if a.only(Seen::INTS) && gives_int => {
+                let (zero, n) = (self.int(Slot::word(Value::size(0)), a), self.int(n, a));
+                let negated = self.bounded(Arith::Subtract, zero, n);
+                let range = Range { low: 0, high: n.range.high.max(negated.range.high) };
+                Int { value: self.cursor.ins().smax(n.value, negated.value), range }.slot()
+            }
+            (Builtin::Abs, &[x]) if a.only(Seen::FLOATS) => {
+                let x = self.float(x, a);
+                Slot::Held(self.cursor.ins().fabs(x), Type::Float)
+            }
+            (Builtin::Float, &[x]) if a.only(Seen::INTS | Seen::FLOATS) => {
+                Slot::Held(self.float(x, a), Type::Float)
+            }
+            (Builtin::Sqrt, &[x]) if a.only(Seen::INTS | Seen::FLOATS) => {
+                let (x, zero) = (self.float(x, a), self.cursor.ins().f64const(0.0));
+                let is_negative = self.cursor.ins().fcmp(FloatCC::LessThan, x, zero);
+                self.leave_if(is_negative);
+                Slot::Held(self.cursor.ins().sqrt(x), Type::Float)
+            }
+            (Builtin::Int | Builtin::Floor | Builtin::Ceil, &[n]) if a.only(Seen::INTS) => {
+                self.int(n, a).slot()
+            }
+            (Builtin::Int | Builtin::Floor | Builtin::Ceil, &[x])
+                if a.only(Seen::FLOATS) && gives_int =>
+            {
+                let x = self.float(x, a);
+                self.round(builtin, x)
+            }
+            _ => {
+                let callee = self.word(Value::builtin(builtin).bits());
+                self.helper_with_operands(helpers::builtin as *const (), callee, args)
+            }
+        }
+    }
+
+    fn round(&mut self, builtin: Builtin, x: ir::Value) -> Slot {
+        let (size, limit) =
+            (self.cursor.ins().fabs(x), self.cursor.ins().f64const(Value::MAX_INT as f64));
+        let is_too_large =
+            self.cursor.ins().fcmp(FloatCC::UnorderedOrGreaterThanOrEqual, size, limit);
+        self.leave_if(is_too_large);
+        let whole = match builtin {
+            Builtin::Floor => self.cursor.ins().floor(x),
+            Builtin::Ceil => self.cursor.ins().ceil(x),
+            _ => x,
+        };
+        let n = self.cursor.ins().fcvt_to_sint_sat(I64, whole);
+        Slot::Held(self.cursor.ins().ishl_imm_u(n, 1), Type::Int(Range::ALL))
+    }
+
+    fn push(&mut self, list: Slot, item: Slot, seen: Seen) -> Slot {
+        let list = self.object(list, Kind::List as u32);
+        let (length, items) =
+            (self.length(list), self.load(Area::Lists, list, field_offset(List::ITEMS)));
+        let header = self.load(Area::Fixed, items, HEADER_OFFSET);
+        let fields = self.cursor.ins().ushr_imm_u(header, i64::from(Header::FIELDS_SHIFT) - 1);
+        let capacity =
+            self.cursor.ins().band_imm_u(fields, Value::size(Header::MAX_FIELDS).bits() as i64);
+        let is_full = self.cursor.ins().icmp(IntCC::Equal, length.value, capacity);
+        let grow = |this: &mut Self| {
+            let item = this.tagged(item);
+            this.rare_helper(helpers::push as *const (), list, item);
+            let answer = this.answer();
+            let failed = this.test(IntCC::Equal, answer, Value::NONE as i64);
+            this.leave_if(failed);
+            list
+        };
+        self.either(is_full, true, grow, |this| {
+            let address = this.item_address(list, length);
+            this.write(Area::Items, address, field_offset(0), item, seen);
+            let longer = this.cursor.ins().iadd_imm_s(length.value, 2);
+            this.store(Area::Lists, longer, list, field_offset(List::LENGTH));
+            list
+        });
+        self.forget_exit();
+        Slot::word(Value::NIL)
+    }
+
+    fn pop(&mut self, list: Slot) -> Slot {
+        let list = self.object(list, Kind::List as u32);
+        let length = self.length(list);
+        let is_empty = self.test(IntCC::Equal, length.value, 0);
+        self.leave_if(is_empty);
+        let last = Int { value: self.cursor.ins().iadd_imm_s(length.value, -2), ..length };
+        let address = self.item_address(list, last);
+        let (item, zero) = (self.load(Area::Items, address, field_offset(0)), self.word(0));
+        self.store(Area::Items, zero, address, field_offset(0));
+        self.store(Area::Lists, last.value, list, field_offset(List::LENGTH));
+        self.forget_exit();
+        Slot::Held(item, Type::Any)
+    }
+}

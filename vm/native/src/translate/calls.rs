@@ -1,0 +1,405 @@
+//! Calls, tail calls and returns.
+//!
+//! A call becomes a copy of its callee or a machine `call`, and counts as a frame either way.
+//! A tail call becomes a copy of its callee, a jump back to an earlier copy, or a `return_call`.
+
+use super::emit::Area;
+use super::guards::field_offset;
+use super::loops::Header;
+use super::state::{Range, Slot, Type};
+use super::{Activation, Body, Strategy, Translator, can_translate};
+use crate::backend::toy_signature;
+use crate::context::{Context, TableEntry};
+use crate::exit::Uncounted;
+use crate::helpers;
+use crate::profile::{InstrProfile, Seen};
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{self, InstBuilder};
+use std::collections::BTreeMap;
+use std::mem::offset_of;
+use toyc_bytecode::{Args, Callee, FuncId};
+use toyc_vm::Site;
+use toyc_vm::tier::{Header as ObjectHeader, Kind, Value};
+
+/// One of the functions that a frame has run.
+pub struct Link {
+    pub function: FuncId,
+    pub discards: bool,
+    /// Where a later tail call of it can jump to.
+    pub header: Option<Header>,
+}
+
+/// `None` for a call, or else whether the tail call discards its result.
+type Tail = Option<bool>;
+
+#[derive(Clone, Copy)]
+enum Code {
+    Itself,
+    At(ir::Value),
+}
+
+pub fn function_of(class: u32) -> Option<FuncId> {
+    (class as u8 == Kind::Function as u8).then(|| FuncId::from_u32(class >> ObjectHeader::ID_SHIFT))
+}
+
+impl<'a> Translator<'a> {
+    pub(super) fn call(&mut self, callee: Callee, args: Args, tail: Tail, seen: &InstrProfile) {
+        let tail = tail.map(|discards| discards || self.body().discards);
+        let Some(given) = self.arguments(args, seen) else { return self.leave() };
+        let callee = match callee {
+            Callee::Direct(function) => return self.call_known(function, None, &given, tail, seen),
+            Callee::Value(reg) => self.get(reg),
+        };
+        let likely = callee.likely(seen.operands[0]);
+        let classes: Vec<u32> =
+            likely.classes().filter(|&class| function_of(class).is_some()).collect();
+        if let (Some(class), Some(function)) =
+            (likely.class(), classes.first().copied().and_then(function_of))
+        {
+            let closure = Slot::Held(self.object(callee, class), Type::Object(class));
+            return self.call_known(function, Some(closure), &given, tail, seen);
+        }
+        let word = self.tagged(callee);
+        if likely.any(Seen::ATOM) {
+            let is_not_object = self.is_not_object(word);
+            let is_object = self.test(IntCC::Equal, is_not_object, 0);
+            let rest = self.fork(is_object);
+            let result = self.helper_with_operands(helpers::builtin as *const (), word, &given);
+            self.carry_on(if tail == Some(true) { Slot::word(Value::NIL) } else { result }, tail);
+            self.take_up(rest);
+        }
+        let found = self.class_of(word);
+        for (class, function) in
+            classes.into_iter().filter_map(|class| Some((class, function_of(class)?)))
+        {
+            let differs = self.cursor.ins().icmp_imm_u(IntCC::NotEqual, found, i64::from(class));
+            let rest = self.fork(differs);
+            self.call_known(
+                function,
+                Some(Slot::Held(word, Type::Object(class))),
+                &given,
+                tail,
+                seen,
+            );
+            self.take_up(rest);
+        }
+        if likely.any(Seen::MANY) {
+            self.call_unknown(word, found, &given, tail, seen)
+        } else {
+            self.leave()
+        }
+    }
+
+    /// A list that is spread is expected to be as long as it has been before.
+    fn arguments(&mut self, args: Args, seen: &InstrProfile) -> Option<Vec<Slot>> {
+        let given: Vec<Slot> = args.regs().map(|reg| self.get(reg)).collect();
+        if !args.spread {
+            return (given.len() <= super::MAX_PARAMS).then_some(given);
+        }
+        let count = seen.detail.filter(|&count| count <= super::MAX_PARAMS as u64)? as usize;
+        let list = self.object(given[0], Kind::List as u32);
+        let length = self.length(list);
+        let differs = self.test(IntCC::NotEqual, length.value, Value::size(count).bits() as i64);
+        self.leave_if(differs);
+        let zero = self.int(Slot::word(Value::size(0)), Seen::ANYTHING);
+        let items = self.item_address(list, zero);
+        Some(
+            (0..count)
+                .map(|index| {
+                    Slot::Held(self.load(Area::Items, items, field_offset(index)), Type::Any)
+                })
+                .collect(),
+        )
+    }
+
+    fn call_known(
+        &mut self,
+        id: FuncId,
+        closure: Option<Slot>,
+        given: &[Slot],
+        tail: Tail,
+        seen: &InstrProfile,
+    ) {
+        let function = &self.world.program.functions[id];
+        if !function.accepts(given.len()) || !can_translate(function) {
+            return self.leave();
+        }
+        let named = usize::from(function.params) - usize::from(function.rest);
+        let mut inputs = given.to_vec();
+        inputs.resize(named, Slot::word(Value::UNSET));
+        if function.rest {
+            inputs.push(self.new_list(given.get(named..).unwrap_or_default()));
+        }
+        inputs.extend(closure.filter(|_| function.closure().is_some()));
+
+        let tail = tail.map(|discards| discards && !self.world.facts(id).gives_nil);
+        match tail {
+            Some(discards) if self.continues_in_place(id, discards) => {
+                self.count_tail_call();
+                self.replace_body(id, &inputs, discards);
+            }
+            None if self.inlines(id) => {
+                self.count_new_frame(self.activations.len());
+                self.inline(id, &inputs, None);
+            }
+            _ => {
+                let code = self.code_of(id);
+                self.count(tail);
+                if tail.is_none() && self.inlines_base_case(id) {
+                    let declined = self.inline(id, &inputs, Some(Vec::new()));
+                    self.merge(declined);
+                }
+                if self.state.is_some() {
+                    self.machine_call(code, &inputs, function.params.into(), tail, seen);
+                }
+            }
+        }
+    }
+
+    /// Calls a function value through the table, if it has code and takes just these arguments.
+    fn call_unknown(
+        &mut self,
+        callee: ir::Value,
+        class: ir::Value,
+        given: &[Slot],
+        tail: Tail,
+        seen: &InstrProfile,
+    ) {
+        let kind = self.cursor.ins().band_imm_u(class, 0xff);
+        let is_not_function =
+            self.cursor.ins().icmp_imm_u(IntCC::NotEqual, kind, Kind::Function as i64);
+        self.leave_if(is_not_function);
+        let class = self.cursor.ins().uextend(I64, class);
+        let id = self.cursor.ins().ushr_imm_u(class, i64::from(ObjectHeader::ID_SHIFT));
+        let offset = self.cursor.ins().ishl_imm_u(id, i64::from(size_of::<TableEntry>().ilog2()));
+        let entry = self.cursor.ins().iadd_imm_s(offset, self.world.addresses.table as i64);
+        let takes = self.load(Area::Context, entry, offset_of!(TableEntry, exact_args) as i32);
+        let differs = self.test(IntCC::NotEqual, takes, given.len() as i64);
+        self.leave_if(differs);
+        let code = self.load(Area::Context, entry, offset_of!(TableEntry, code) as i32);
+        self.count(tail);
+        let inputs = [given, &[Slot::Held(callee, Type::Any)]].concat();
+        self.machine_call(Code::At(code), &inputs, given.len(), tail, seen);
+    }
+
+    fn count(&mut self, tail: Tail) {
+        if tail.is_some() {
+            self.count_tail_call()
+        } else {
+            self.count_new_frame(self.activations.len())
+        }
+    }
+
+    fn code_of(&mut self, function: FuncId) -> Code {
+        if self.request.site == (Site { function, pc: 0 }) {
+            return Code::Itself;
+        }
+        let entry =
+            self.world.addresses.table + size_of::<TableEntry>() * function.as_u32() as usize;
+        let code = self.load_at(Area::Context, entry + offset_of!(TableEntry, code));
+        if self.request.strategy == Strategy::General {
+            let is_missing = self.test(IntCC::Equal, code, 0);
+            self.leave_if(is_missing);
+        } else {
+            self.out.needs.push(function);
+        }
+        Code::At(code)
+    }
+
+    /// `inputs` are the callee's `params`, and its closure if it has one.
+    fn machine_call(
+        &mut self,
+        code: Code,
+        inputs: &[Slot],
+        params: usize,
+        tail: Tail,
+        seen: &InstrProfile,
+    ) {
+        let frames = self.activations.len() - usize::from(tail.is_some());
+        let mut args = vec![self.depth_above(frames)];
+        args.extend(inputs.iter().map(|&slot| self.tagged(slot)));
+        args.resize(params + 2, self.word(0));
+        let discards = tail == Some(true);
+        if frames == 0 && !discards {
+            return self.jump_away(code, &args);
+        }
+
+        // The outermost frame has nowhere to note that its result is to be dropped. So it stays
+        // behind to do that, but only if no native frame is doing so for it already.
+        let discarding = self.world.addresses.context + offset_of!(Context, discarding);
+        let outer = (frames == 0).then(|| {
+            let outer = self.load_at(Area::Context, discarding);
+            let is_first = self.cursor.ins().icmp(IntCC::NotEqual, outer, self.depth);
+            let first = self.fork(is_first);
+            self.jump_away(code, &args);
+            self.take_up(first);
+            self.store_at(Area::Context, self.depth, discarding);
+            outer
+        });
+        let call = match code {
+            Code::Itself => self.cursor.ins().call(self.links.itself, &args),
+            Code::At(address) => {
+                let signature = self.cursor.func.import_signature(toy_signature(params));
+                self.cursor.ins().call_indirect(signature, address, &args)
+            }
+        };
+        let result = self.cursor.func.dfg.first_result(call);
+        outer.into_iter().for_each(|outer| self.store_at(Area::Context, outer, discarding));
+        self.forget_exit();
+
+        let callee_has_left = self.make_exit(frames, true, discards);
+        let check = |this: &mut Self| {
+            let has_left = this.test(IntCC::Equal, result, Value::NONE as i64);
+            this.divert(has_left, callee_has_left);
+        };
+        if tail.is_some() || !seen.result.only(Seen::INTS) {
+            check(self);
+            return self.carry_on(
+                if discards { Slot::word(Value::NIL) } else { Slot::Held(result, Type::Any) },
+                tail,
+            );
+        }
+        // One test finds both a callee that has left and a result of another type.
+        let range = Range::expected(seen.result);
+        let is_other = self.is_not_int(result, range);
+        let other = self.fork(is_other);
+        self.carry_on(Slot::Held(result, Type::Int(range)), None);
+        self.take_up(other);
+        self.mark_cold();
+        check(self);
+        self.set_result(self.activations.len() - 1, Slot::Held(result, Type::Any));
+        self.body_mut().pc += 1;
+        self.leave();
+        self.body_mut().pc -= 1;
+    }
+
+    /// A tail call proper: the native frame goes before the callee starts.
+    fn jump_away(&mut self, code: Code, args: &[ir::Value]) {
+        self.count_down_to(Uncounted::default());
+        match code {
+            Code::Itself => self.cursor.ins().return_call(self.links.itself, args),
+            Code::At(address) => {
+                let signature = self.cursor.func.import_signature(toy_signature(args.len() - 2));
+                self.cursor.ins().return_call_indirect(signature, address, args)
+            }
+        };
+        self.state = None;
+    }
+
+    /// Ends the path with the result of the current call.
+    fn carry_on(&mut self, result: Slot, tail: Tail) {
+        if tail.is_some() {
+            return self.deliver(result);
+        }
+        self.set_result(self.activations.len() - 1, result);
+        self.goto(self.body().pc + 1);
+    }
+
+    /// Puts a result where the call that activation `index` is at wants it.
+    fn set_result(&mut self, index: usize, result: Slot) {
+        let Activation { body, base, .. } = &self.activations[index];
+        let (base, dst, registers) =
+            (*base, body.function.code[body.pc].dst(), body.function.registers);
+        self.state().slots.truncate(base + usize::from(registers));
+        dst.into_iter().for_each(|dst| self.state().slots[base + dst.index()] = Some(result));
+    }
+
+    /// A `return` statement.
+    pub(super) fn give_back(&mut self, result: Slot) {
+        self.deliver(if self.body().discards { Slot::word(Value::NIL) } else { result });
+    }
+
+    /// Ends the innermost frame.
+    fn deliver(&mut self, result: Slot) {
+        let Some(caller) = self.activations.len().checked_sub(2) else {
+            let value = self.tagged(result);
+            self.count_down_to(Uncounted::default());
+            self.cursor.ins().return_(&[value]);
+            self.state = None;
+            return;
+        };
+        self.set_result(caller, result);
+        self.resume_in(caller, self.activations[caller].body.pc + 1);
+    }
+
+    fn resume_in(&mut self, index: usize, pc: usize) {
+        let edge = self.suspend();
+        self.activations[index].body.waiting.entry(pc).or_default().extend(edge);
+    }
+
+    /// A `raise` is a jump if its handler is in this code.
+    pub(super) fn raise(&mut self, value: Slot) {
+        let caught = self.activations.iter().enumerate().rev().find_map(
+            |(index, Activation { body, base, .. })| {
+                Some((index, *base, body.function, body.pc, body.function.handler_at(body.pc)?))
+            },
+        );
+        let Some((index, base, function, _, handler)) = caught.filter(|it| it.4.target.pc() > it.3)
+        else {
+            return self.leave();
+        };
+        self.state().slots.truncate(base + usize::from(function.registers));
+        self.state().slots[base + handler.dst.index()] = Some(value);
+        self.resume_in(index, handler.target.pc());
+    }
+
+    /// Translates a call's callee in place. With `declined`, it does so only as far as a quick
+    /// return, and gives the paths that go further.
+    fn inline(
+        &mut self,
+        id: FuncId,
+        inputs: &[Slot],
+        declined: Option<Vec<super::Edge>>,
+    ) -> Vec<super::Edge> {
+        let (body, base) = (self.new_body(id, false, self.body().budget), self.state().slots.len());
+        self.activations.push(Activation { body, base, chain: Vec::new(), declined });
+        self.begin_body(inputs);
+        self.run_body();
+        self.activations.pop().and_then(|activation| activation.declined).unwrap_or_default()
+    }
+
+    /// Translates a tail call's callee in the same activation, or jumps to where that was done.
+    fn replace_body(&mut self, id: FuncId, inputs: &[Slot], discards: bool) {
+        let (body, header) =
+            (self.new_body(id, discards, self.tail_budget(id)), self.header_to_close(id, discards));
+        let replaced = std::mem::replace(self.body_mut(), body);
+        self.begin_body(inputs);
+        match header {
+            Some(header) => self.close_header(&header),
+            None => self.run_body(),
+        }
+        *self.body_mut() = replaced;
+    }
+
+    pub(super) fn new_body(&self, id: FuncId, discards: bool, budget: usize) -> Body<'a> {
+        let (function, facts) = (&self.world.program.functions[id], self.world.facts(id));
+        Body {
+            id,
+            function,
+            facts,
+            pc: 0,
+            waiting: BTreeMap::new(),
+            discards,
+            budget: self.share_of(budget, id),
+        }
+    }
+
+    /// Gives the innermost activation fresh registers.
+    pub(super) fn begin_body(&mut self, inputs: &[Slot]) {
+        let (base, registers) =
+            (self.activation().base, usize::from(self.body().function.registers));
+        let slots = &mut self.state().slots;
+        slots.truncate(base);
+        slots.extend(inputs.iter().copied().map(Some));
+        slots.resize(base + registers, None);
+    }
+
+    pub(super) fn run_body(&mut self) {
+        let header = self.starts_tail_loop().then(|| self.open_header(None));
+        let link = Link { function: self.body().id, discards: self.body().discards, header };
+        self.activation().chain.push(link);
+        self.walk(0, None);
+        self.activation().chain.pop();
+    }
+}

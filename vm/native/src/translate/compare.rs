@@ -1,0 +1,241 @@
+//! Comparisons and branches. Each side of a branch learns what the comparison implies.
+
+use super::Translator;
+use super::guards::Int;
+use super::state::{Range, Slot, State, Type};
+use crate::helpers;
+use crate::profile::{InstrProfile, Seen};
+use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
+use cranelift_codegen::ir::{self, InstBuilder};
+use toyc_bytecode::Comparison;
+use toyc_vm::tier::{Kind, Value};
+
+/// A condition that has not been emitted yet, so that it can be emitted in either sense.
+#[derive(Clone, Copy)]
+pub enum Test {
+    Known(bool),
+    Ints(IntCC, Int, Int),
+    Words(IntCC, ir::Value, ir::Value),
+    Floats(FloatCC, ir::Value, ir::Value),
+}
+
+impl Test {
+    pub fn ints(condition: IntCC, a: Int, b: Int) -> Test {
+        let is_possible = |condition: IntCC| implied(condition, a.range, b.range).is_some();
+        match (is_possible(condition), is_possible(condition.complement())) {
+            (true, true) => Test::Ints(condition, a, b),
+            (holds, _) => Test::Known(holds),
+        }
+    }
+
+    /// The test that holds when this one gives `is`.
+    pub fn giving(self, is: bool) -> Test {
+        match self {
+            _ if is => self,
+            Test::Known(holds) => Test::Known(!holds),
+            Test::Ints(condition, a, b) => Test::Ints(condition.complement(), a, b),
+            Test::Words(condition, a, b) => Test::Words(condition.complement(), a, b),
+            Test::Floats(condition, a, b) => Test::Floats(condition.complement(), a, b),
+        }
+    }
+
+    /// Tells a state in which the test holds what follows from that.
+    fn teach(self, state: &mut State) {
+        if let Test::Ints(condition, a, b) = self
+            && let Some((left, right)) = implied(condition, a.range, b.range)
+        {
+            state.learn(a.value, Int { range: left, ..a }.slot());
+            state.learn(b.value, Int { range: right, ..b }.slot());
+        }
+    }
+}
+
+/// What is left of two ranges where `condition` holds, unless it cannot.
+fn implied(condition: IntCC, a: Range, b: Range) -> Option<(Range, Range)> {
+    let below = |a: Range, b: Range, gap: i64| {
+        (Range { high: a.high.min(b.high - gap), ..a }, Range { low: b.low.max(a.low + gap), ..b })
+    };
+    let without = |range: Range, other: Range| match other.constant() {
+        Some(n) => Range {
+            low: range.low + i64::from(range.low == n),
+            high: range.high - i64::from(range.high == n),
+        },
+        None => range,
+    };
+    let (a, b) = match condition {
+        IntCC::Equal => (a.meet(b), a.meet(b)),
+        IntCC::NotEqual => (without(a, b), without(b, a)),
+        IntCC::SignedLessThan => below(a, b, 1),
+        IntCC::SignedLessThanOrEqual => below(a, b, 0),
+        _ => return implied(condition.swap_args(), b, a).map(|(b, a)| (a, b)),
+    };
+    (!a.is_empty() && !b.is_empty()).then_some((a, b))
+}
+
+impl Translator<'_> {
+    pub(super) fn compare(
+        &mut self,
+        op: Comparison,
+        left: Slot,
+        right: Slot,
+        seen: &InstrProfile,
+    ) -> Test {
+        let (a, b) = (left.likely(seen.operands[0]), right.likely(seen.operands[1]));
+        let (on_ints, on_floats) = match op {
+            Comparison::Equal => (IntCC::Equal, FloatCC::Equal),
+            Comparison::NotEqual => (IntCC::NotEqual, FloatCC::NotEqual),
+            Comparison::Less => (IntCC::SignedLessThan, FloatCC::LessThan),
+            Comparison::LessEqual => (IntCC::SignedLessThanOrEqual, FloatCC::LessThanOrEqual),
+            Comparison::Greater => (IntCC::SignedGreaterThan, FloatCC::GreaterThan),
+            Comparison::GreaterEqual => {
+                (IntCC::SignedGreaterThanOrEqual, FloatCC::GreaterThanOrEqual)
+            }
+            Comparison::In => return self.contains(right, left, seen),
+        };
+        let (numbers, atoms) = (Seen::INTS | Seen::FLOATS, Seen::ATOM | Seen::BOOL);
+        let is_equality = matches!(op, Comparison::Equal | Comparison::NotEqual);
+        // These equal nothing but themselves, whatever the other side is.
+        let is_unique = |slot: Slot| match (slot, slot.ty()) {
+            (Slot::Constant(_, known), _) if known.only(atoms) => true,
+            (_, Type::Object(class)) => {
+                [Kind::Record as u8, Kind::Function as u8].contains(&(class as u8))
+            }
+            (_, ty) => ty == Type::Bool,
+        };
+
+        if is_equality && (is_unique(left) || is_unique(right)) {
+            self.same_word(left, right).giving(op == Comparison::Equal)
+        } else if a.only(Seen::INTS) && b.only(Seen::INTS) {
+            let (x, y) = (self.int(left, a), self.int(right, b));
+            Test::ints(on_ints, x, y)
+        } else if a.only(numbers)
+            && b.only(numbers)
+            && (a.only(Seen::FLOATS) || b.only(Seen::FLOATS))
+        {
+            self.require_exact(left, a);
+            self.require_exact(right, b);
+            Test::Floats(on_floats, self.float(left, a), self.float(right, b))
+        } else if is_equality && (a.only(atoms) || b.only(atoms)) {
+            let atom = self.tagged(if a.only(atoms) { left } else { right });
+            let tag = self.cursor.ins().band_imm_u(atom, 0b111);
+            let is_not_atom = self.test(IntCC::NotEqual, tag, (Value::NIL.bits() & 0b111) as i64);
+            self.leave_if(is_not_atom);
+            self.same_word(left, right).giving(op == Comparison::Equal)
+        } else if a.any(Seen::INTS) && b.any(Seen::INTS) {
+            let (x, y) = (self.tagged(left), self.tagged(right));
+            let both = self.cursor.ins().bor(x, y);
+            let not_ints = self.is_not_int(both, Range::ALL);
+            let quickly = |this: &mut Self| {
+                let result = this.boolean(Test::Words(on_ints, x, y));
+                this.tagged(result)
+            };
+            let result =
+                self.either(not_ints, false, |this| this.compare_slowly(op, x, y), quickly);
+            self.is_word(Slot::Held(result, Type::Any), Value::TRUE)
+        } else {
+            let (x, y) = (self.tagged(left), self.tagged(right));
+            let result = self.compare_slowly(op, x, y);
+            self.is_word(Slot::Held(result, Type::Any), Value::TRUE)
+        }
+    }
+
+    fn contains(&mut self, container: Slot, item: Slot, _seen: &InstrProfile) -> Test {
+        let (item, container) = (self.tagged(item), self.tagged(container));
+        let result = self.compare_slowly(Comparison::In, item, container);
+        self.is_word(Slot::Held(result, Type::Any), Value::TRUE)
+    }
+
+    fn compare_slowly(&mut self, op: Comparison, left: ir::Value, right: ir::Value) -> ir::Value {
+        let op = self.word(op as u64);
+        self.helper(helpers::compare as *const (), &[op, left, right])
+    }
+
+    /// Whether the slot is this very value, which is not a number.
+    pub(super) fn is_word(&mut self, slot: Slot, word: Value) -> Test {
+        self.same_word(slot, Slot::word(word))
+    }
+
+    /// One of the two is not a number.
+    fn same_word(&mut self, left: Slot, right: Slot) -> Test {
+        let possible = |slot: Slot| slot.likely(Seen::ANYTHING).kinds;
+        match (left, right) {
+            (Slot::Constant(a, _), Slot::Constant(b, _)) => Test::Known(a == b),
+            _ if possible(left) & possible(right) == 0 => Test::Known(false),
+            _ => Test::Words(IntCC::Equal, self.tagged(left), self.tagged(right)),
+        }
+    }
+
+    /// Whether what has to be a boolean is `is`.
+    pub(super) fn is_boolean(&mut self, slot: Slot, is: bool) -> Test {
+        match slot {
+            _ if slot.ty() == Type::Bool => {}
+            Slot::Held(word, Type::Any) => {
+                let as_false = self
+                    .cursor
+                    .ins()
+                    .band_imm_s(word, !(Value::TRUE.bits() ^ Value::FALSE.bits()) as i64);
+                let is_other = self.test(IntCC::NotEqual, as_false, Value::FALSE.bits() as i64);
+                self.leave_if(is_other);
+                self.learn(word, Slot::Held(word, Type::Bool));
+            }
+            _ => self.leave_always(),
+        }
+        self.is_word(slot, Value::bool(is))
+    }
+
+    /// `Err` if the result is already known.
+    fn emit_test(&mut self, test: Test) -> Result<ir::Value, bool> {
+        Ok(match test {
+            Test::Known(holds) => return Err(holds),
+            Test::Ints(condition, a, b) => self.cursor.ins().icmp(condition, a.value, b.value),
+            Test::Words(condition, a, b) => self.cursor.ins().icmp(condition, a, b),
+            Test::Floats(condition, a, b) => self.cursor.ins().fcmp(condition, a, b),
+        })
+    }
+
+    pub(super) fn boolean(&mut self, test: Test) -> Slot {
+        match self.emit_test(test) {
+            Err(holds) => Slot::word(Value::bool(holds)),
+            Ok(condition) => {
+                let (yes, no) = (self.word(Value::TRUE.bits()), self.word(Value::FALSE.bits()));
+                Slot::Held(self.cursor.ins().select(condition, yes, no), Type::Bool)
+            }
+        }
+    }
+
+    /// Leaves unless the test gives `is`.
+    pub(super) fn require(&mut self, test: Test, is: bool) {
+        match self.emit_test(test.giving(!is)) {
+            Err(false) => {}
+            Err(true) => self.leave_always(),
+            Ok(fails) => self.leave_if(fails),
+        }
+        test.giving(is).teach(self.state());
+    }
+
+    /// Goes to `target` where the test gives `is`, and carries on elsewhere.
+    pub(super) fn branch(&mut self, test: Test, is: bool, target: usize) {
+        self.branch_after(test.giving(is), target, |_| {});
+    }
+
+    /// Where the test holds, does `on_the_way` and goes to `target`.
+    pub(super) fn branch_after(
+        &mut self,
+        test: Test,
+        target: usize,
+        on_the_way: impl FnOnce(&mut Self),
+    ) {
+        let rest = match self.emit_test(test.giving(false)) {
+            Err(true) => return,
+            Err(false) => None,
+            Ok(fails) => Some(self.fork(fails)),
+        };
+        test.teach(self.state());
+        on_the_way(self);
+        self.goto(target);
+        if let Some(rest) = rest {
+            self.take_up(rest);
+            test.giving(false).teach(self.state());
+        }
+    }
+}

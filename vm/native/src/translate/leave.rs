@@ -1,0 +1,222 @@
+//! Exits: the places where native code hands its frames back to the interpreter. Also the
+//! counts and limits that have to be exact when it does.
+
+use super::emit::Area;
+use super::state::{Slot, Type};
+use super::{MAX_INLINED_FRAMES, Strategy, Translator};
+use crate::context::Context;
+use crate::exit::{Exit, FrameState, Saved, Uncounted};
+use crate::helpers;
+use cranelift_codegen::cursor::Cursor;
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I8, I64};
+use cranelift_codegen::ir::{self, Block, BlockArg, InstBuilder};
+use std::mem::offset_of;
+use toyc_bytecode::{Instr, Reg};
+use toyc_vm::Site;
+use toyc_vm::tier::{Counts, Value};
+
+/// An exit is shared by this many instructions at most, since it keeps its values alive.
+const MAX_EXIT_AGE: usize = 6;
+
+impl Translator<'_> {
+    pub(super) fn define_leaving(&mut self) {
+        let here = self.cursor.position();
+        self.cursor.func.layout.append_block(self.leaving);
+        self.cursor.func.layout.set_cold(self.leaving);
+        let exit = self.cursor.func.dfg.append_block_param(self.leaving, I64);
+        self.cursor.goto_bottom(self.leaving);
+        self.call_c(helpers::depart as *const (), &[exit], 0);
+        let none = self.word(Value::NONE);
+        self.cursor.ins().return_(&[none]);
+        self.cursor.set_position(here);
+    }
+
+    /// Ends the path: the interpreter runs the current instruction.
+    pub(super) fn leave(&mut self) {
+        let exit = self.exit();
+        self.mark_cold();
+        self.cursor.ins().jump(exit, &[]);
+        self.state = None;
+    }
+
+    /// Leaves where `condition` is not zero.
+    pub(super) fn leave_if(&mut self, condition: ir::Value) {
+        let exit = self.exit();
+        self.divert(condition, exit);
+    }
+
+    /// Leaves, in the middle of an instruction whose translation has yet to finish.
+    pub(super) fn leave_always(&mut self) {
+        let always = self.cursor.ins().iconst(I8, 1);
+        self.leave_if(always);
+    }
+
+    pub(super) fn divert(&mut self, condition: ir::Value, to: Block) {
+        let is_cold =
+            self.cursor.current_block().is_some_and(|here| self.cursor.func.layout.is_cold(here));
+        let next = if is_cold { self.cold_block() } else { self.new_block() };
+        self.cursor.ins().brif(condition, to, &[], next, &[]);
+        self.cursor.goto_bottom(next);
+    }
+
+    /// Something has been changed, which the interpreter must not do again.
+    pub(super) fn forget_exit(&mut self) {
+        self.state().exit = None;
+    }
+
+    pub(super) fn age_exit(&mut self) {
+        let exit = &mut self.state().exit;
+        *exit = exit.map(|(block, age)| (block, age + 1)).filter(|&(_, age)| age < MAX_EXIT_AGE);
+    }
+
+    fn exit(&mut self) -> Block {
+        if let Some((block, _)) = self.state().exit {
+            return block;
+        }
+        let block = self.make_exit(self.activations.len(), false, false);
+        self.state().exit = Some((block, 0));
+        block
+    }
+
+    /// A block that leaves with the outermost `count` frames. The innermost of them is about to
+    /// run its instruction, unless it is `waiting` for that call like the rest.
+    pub(super) fn make_exit(
+        &mut self,
+        count: usize,
+        waiting: bool,
+        discards_callee: bool,
+    ) -> Block {
+        let state = self.state().clone();
+        let mut words: Vec<ir::Value> = Vec::new();
+        let mut frames = Vec::new();
+        for (index, activation) in self.activations[..count].iter().enumerate() {
+            let (body, is_waiting) = (&activation.body, waiting || index + 1 < count);
+            let kept = if is_waiting {
+                body.facts.kept_during(body.function, body.pc)
+            } else {
+                body.facts.kept(body.pc)
+            };
+            let mut save = |reg: Reg| {
+                let slot = state.slots[activation.base + reg.index()]?;
+                let is_needed = body.facts.live(body.pc).contains(reg)
+                    || matches!(slot.ty(), Type::Any | Type::Object(_));
+                let saved = match slot {
+                    Slot::Constant(bits, _) => Saved::Constant(bits),
+                    Slot::Held(value, ty) if is_needed => {
+                        let index = words.iter().position(|&it| it == value).unwrap_or(words.len());
+                        words.extend((index == words.len()).then_some(value));
+                        if ty == Type::Float { Saved::Float(index) } else { Saved::Word(index) }
+                    }
+                    Slot::Held(..) => return None,
+                };
+                Some((reg, saved))
+            };
+            let registers = kept.iter().filter_map(&mut save).collect();
+            frames.push(FrameState {
+                site: Site { function: body.id, pc: body.pc },
+                discards: body.discards,
+                registers,
+            });
+        }
+        let unit = self.request.site;
+        let exit = Box::new(Exit {
+            unit,
+            frames,
+            words: words.len(),
+            discards_callee,
+            uncounted: state.uncounted,
+        });
+
+        let (here, block) = (self.cursor.position(), self.cold_block());
+        self.cursor.goto_bottom(block);
+        words.into_iter().enumerate().for_each(|(index, value)| self.store_scratch(index, value));
+        let address = self.word(std::ptr::from_ref(&*exit).expose_provenance() as u64);
+        self.cursor.ins().jump(self.leaving, &[BlockArg::Value(address)]);
+        self.cursor.set_position(here);
+        self.out.exits.push(exit);
+        block
+    }
+
+    /// A function that makes calls checks that there is room for all that it inlines, and for
+    /// one more frame, which will check for itself.
+    pub(super) fn check_on_entry(&mut self) {
+        let code = &self.body().function.code;
+        if code.iter().any(|instr| matches!(instr, Instr::Call { .. } | Instr::TailCall { .. })) {
+            let deepest =
+                self.world.max_depth.saturating_sub(MAX_INLINED_FRAMES + 1).min(i64::MAX as usize);
+            let too_deep = self.test(IntCC::UnsignedGreaterThan, self.depth, deepest as i64);
+            self.leave_if(too_deep);
+            self.poll();
+        }
+    }
+
+    /// Leaves if the native stack is full, a collection is due or there has been an interrupt.
+    pub(super) fn poll(&mut self) {
+        let limit = self.load_at(Area::Shared, self.world.addresses.stack_limit);
+        let stack = self.cursor.ins().get_stack_pointer(I64);
+        let must_leave = self.cursor.ins().icmp(IntCC::UnsignedLessThan, stack, limit);
+        self.leave_if(must_leave);
+        if self.request.strategy == Strategy::General {
+            let fuel = self.add_at(
+                Area::Context,
+                self.world.addresses.context + offset_of!(Context, fuel),
+                -1,
+            );
+            let is_hot = self.test(IntCC::SignedLessThan, fuel, 0);
+            self.leave_if(is_hot);
+        }
+    }
+
+    /// Counts a call that makes the frame `above` the outermost. Counts are added up as the code
+    /// is translated, and written only where paths differ.
+    pub(super) fn count_new_frame(&mut self, above: usize) {
+        if !self.world.counts {
+            return;
+        }
+        self.state().uncounted.new_frames += 1;
+        if above > self.state().peak_checked {
+            self.state().peak_checked = above;
+            let address = self.world.addresses.counts + offset_of!(Counts, peak_depth);
+            let (peak, depth) = (self.load_at(Area::Counts, address), self.depth_above(above));
+            let is_new_peak = self.cursor.ins().icmp(IntCC::UnsignedGreaterThan, depth, peak);
+            self.rarely(is_new_peak, |this| {
+                this.store_at(Area::Counts, depth, address);
+                let stack = this.cursor.ins().get_stack_pointer(I64);
+                this.store_at(
+                    Area::Counts,
+                    stack,
+                    this.world.addresses.context + offset_of!(Context, stack_at_peak),
+                );
+            });
+        }
+    }
+
+    pub(super) fn count_tail_call(&mut self) {
+        self.state().uncounted.tail_calls += u32::from(self.world.counts);
+    }
+
+    /// Writes out enough of the counts to leave `rest`.
+    pub(super) fn count_down_to(&mut self, rest: Uncounted) {
+        let all = std::mem::replace(&mut self.state().uncounted, rest);
+        let counts = [
+            (offset_of!(Counts, new_frames), all.new_frames - rest.new_frames),
+            (offset_of!(Counts, tail_calls), all.tail_calls - rest.tail_calls),
+        ];
+        for (offset, count) in counts.into_iter().filter(|&(_, count)| count > 0) {
+            self.add_at(Area::Counts, self.world.addresses.counts + offset, count.into());
+            self.forget_exit();
+        }
+    }
+
+    pub(super) fn depth_above(&mut self, frames: usize) -> ir::Value {
+        self.cursor.ins().iadd_imm_s(self.depth, frames as i64)
+    }
+
+    fn add_at(&mut self, area: Area, address: usize, amount: i64) -> ir::Value {
+        let before = self.load_at(area, address);
+        let after = self.cursor.ins().iadd_imm_s(before, amount);
+        self.store_at(area, after, address);
+        after
+    }
+}

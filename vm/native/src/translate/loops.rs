@@ -1,0 +1,244 @@
+//! Loops. A header takes its types from the profile, and every edge into it is checked against them.
+
+use super::compare::Test;
+use super::emit::Area;
+use super::guards::{Int, field_offset};
+use super::state::{Range, Slot, Type};
+use super::{Strategy, Translator};
+use crate::exit::Uncounted;
+use crate::profile::{InstrProfile, Seen};
+use cranelift_codegen::cursor::Cursor;
+use cranelift_codegen::ir::Block;
+use cranelift_codegen::ir::condcodes::IntCC;
+use toyc_bytecode::{Arith, Direction, Instr, Reg, RegSet};
+use toyc_vm::Site;
+use toyc_vm::tier::{Kind, Value};
+
+/// An innermost loop is copied, to share one check for interrupts, up to this many instructions.
+const UNROLLED_SIZE: usize = 24;
+const MAX_COPIES: usize = 4;
+
+/// A block that later code can jump back to.
+#[derive(Clone)]
+pub struct Header {
+    block: Block,
+    /// The slots that it takes as parameters.
+    params: Vec<(usize, Type, Seen)>,
+}
+
+impl<'a> Translator<'a> {
+    pub(super) fn translate_loop(&mut self, index: usize) {
+        let this = &self.body().facts.loops[index];
+        // Code that starts in an inner loop first runs the rest of this one's round.
+        self.walk(this.header + 1, Some(index));
+        self.arrive(this.header);
+        if self.state.is_some() && self.first_round_differs() {
+            self.walk(this.header, Some(index));
+            self.arrive(this.header);
+        }
+        if self.state.is_none() {
+            return;
+        }
+        if self.request.strategy == Strategy::Specialised
+            && self.request.profile.header(self.site()).is_none()
+        {
+            return self.leave();
+        }
+
+        let header = self.open_header(Some(&this.assigned));
+        let code = &self.body().function.code[this.header..this.end];
+        let is_simple = !this.has_children
+            && !code
+                .iter()
+                .any(|instr| matches!(instr, Instr::Call { .. } | Instr::TailCall { .. }));
+        let unrolls = is_simple && self.request.strategy == Strategy::Specialised;
+        for copy in 0..if unrolls { (UNROLLED_SIZE / code.len()).clamp(1, MAX_COPIES) } else { 1 } {
+            if copy > 0 {
+                self.arrive(this.header);
+            }
+            self.walk(this.header, Some(index));
+        }
+        for edge in self.body_mut().waiting.remove(&this.header).unwrap_or_default() {
+            self.take_up(edge);
+            self.body_mut().pc = this.header;
+            self.close_header(&header);
+        }
+    }
+
+    /// What has been seen in `reg` at the current header: always, and on later rounds.
+    fn seen_at_header(&self, reg: Reg) -> (Seen, Seen) {
+        let Site { function, pc } = self.site();
+        match self.request.profile.header(Site { function, pc }) {
+            _ if !self.body().facts.live(pc).contains(reg) => (Seen::ANYTHING, Seen::ANYTHING),
+            Some(seen) => (seen.always[reg.index()], seen.again[reg.index()]),
+            None => (Seen::ANYTHING, Seen::ANYTHING),
+        }
+    }
+
+    /// Whether some variable settles on a type only after the first round.
+    pub(super) fn first_round_differs(&self) -> bool {
+        self.body().facts.live(self.body().pc).iter().any(|reg| {
+            let (always, again) = self.seen_at_header(reg);
+            again.only(Seen::FLOATS) && !always.only(Seen::FLOATS)
+        })
+    }
+
+    /// Starts a loop at the current instruction. Only the registers in `assigned`, or else all,
+    /// can change in it, and the others are checked once, here.
+    pub(super) fn open_header(&mut self, assigned: Option<&RegSet>) -> Header {
+        let (kept, base) = (self.body().facts.kept(self.body().pc), self.activation().base);
+        self.state().retain(base, &kept);
+        let mut params = Vec::new();
+        for reg in kept.iter() {
+            let index = self.slot_index(reg);
+            let Some(slot) = self.state().slots[index] else { continue };
+            let (always, again) = self.seen_at_header(reg);
+            let seen = if again.only(Seen::FLOATS) {
+                Seen::kinds(always.kinds & Seen::FLOATS)
+            } else {
+                always
+            };
+            let ty = Type::expected(seen);
+            if assigned.is_none_or(|assigned| assigned.contains(reg)) {
+                params.push((index, ty, seen));
+            } else if let (Slot::Held(_, Type::Any), _)
+            | (Slot::Held(_, Type::Int(_)), Type::Int(_)) = (slot, ty)
+            {
+                self.ensure(slot, Type::expected(always), always);
+            }
+        }
+        let header = Header { block: self.new_block(), params };
+        self.check_params(&header);
+        self.count_down_to(Uncounted::default());
+        let mut state = self.state().clone();
+        self.jump_to(&header);
+
+        state.exit = None;
+        for &(index, ty, _) in &header.params {
+            let value = self.cursor.func.dfg.append_block_param(header.block, ty.machine_type());
+            state.slots[index] = Some(Slot::Held(value, ty));
+        }
+        self.cursor.goto_bottom(header.block);
+        self.state = Some(state);
+        header
+    }
+
+    /// Ends the path by going round again. The current instruction is the header's.
+    pub(super) fn close_header(&mut self, header: &Header) {
+        // An exit from earlier in the round would keep the old values alive beside the new.
+        self.forget_exit();
+        self.check_params(header);
+        self.poll();
+        self.count_down_to(Uncounted::default());
+        self.jump_to(header);
+    }
+
+    fn check_params(&mut self, header: &Header) {
+        for &(index, ty, seen) in &header.params {
+            if let Some(slot) = self.state().slots[index] {
+                let checked = self.ensure(slot, ty, seen);
+                self.state().slots[index] = Some(checked);
+            }
+        }
+    }
+
+    fn jump_to(&mut self, header: &Header) {
+        let params: Vec<(usize, Type)> =
+            header.params.iter().map(|&(index, ty, _)| (index, ty)).collect();
+        self.jump_with(header.block, &params);
+    }
+
+    /// A `for` loop's counter or first value, limit and step, if they have been small integers.
+    fn range_parts(&mut self, instr: &Instr, seen: &InstrProfile) -> Option<[Int; 3]> {
+        let parts = self.operands(instr);
+        // In general code too: only a loop that has been seen to count in big integers does so.
+        let is_small = |n: usize| {
+            seen.operands[n] == Seen::ANYTHING || parts[n].likely(seen.operands[n]).only(Seen::INTS)
+        };
+        (0..3).all(is_small).then(|| [0, 1, 2].map(|n| self.int(parts[n], seen.operands[n])))
+    }
+
+    pub(super) fn for_start(
+        &mut self,
+        instr: &'a Instr,
+        direction: Direction,
+        exit: usize,
+        seen: &InstrProfile,
+    ) {
+        let is_empty = match self.range_parts(instr, seen) {
+            Some([first, limit, step]) => {
+                let zero = self.int(Slot::word(Value::size(0)), Seen::ANYTHING);
+                self.require(Test::ints(IntCC::SignedGreaterThan, step, zero), true);
+                Test::ints(
+                    if direction == Direction::Up {
+                        IntCC::SignedGreaterThan
+                    } else {
+                        IntCC::SignedLessThan
+                    },
+                    first,
+                    limit,
+                )
+            }
+            None => {
+                let result = self.apply(instr);
+                self.is_word(result, Value::TRUE)
+            }
+        };
+        self.branch(is_empty, true, exit);
+    }
+
+    pub(super) fn for_next(
+        &mut self,
+        instr: &'a Instr,
+        counter: Reg,
+        direction: Direction,
+        body: usize,
+        seen: &InstrProfile,
+    ) {
+        let Some([now, limit, step]) = self.range_parts(instr, seen) else {
+            let next = self.apply(instr);
+            let goes_on = self.is_word(next, Value::NIL).giving(false);
+            return self.branch_after(goes_on, body, |this| this.set(counter, next));
+        };
+        let (op, within) = match direction {
+            Direction::Up => (Arith::Add, IntCC::SignedLessThanOrEqual),
+            Direction::Down => (Arith::Subtract, IntCC::SignedGreaterThanOrEqual),
+        };
+        if step.range.constant() == Some(1) {
+            // Testing before stepping cannot overflow, and needs no second register.
+            self.branch_after(Test::ints(within.without_equal(), now, limit), body, |this| {
+                let now = this.int(this.get(counter), Seen::ANYTHING);
+                let next = this.bounded(op, now, step);
+                this.set(counter, next.slot());
+            });
+        } else {
+            let next = self.bounded(op, now, step);
+            let range = if direction == Direction::Up {
+                Range { low: Value::MIN_INT, ..limit.range }
+            } else {
+                Range { high: Value::MAX_INT, ..limit.range }
+            };
+            let counted = Int { range: next.range.meet(range), ..next };
+            self.branch_after(Test::ints(within, next, limit), body, |this| {
+                this.set(counter, counted.slot())
+            });
+        }
+    }
+
+    pub(super) fn each_next(&mut self, dst: Reg, items: Reg, index: Reg, exit: usize) {
+        let list = self.object(self.get(items), Kind::List as u32);
+        let (at, length) = (self.int_within(self.get(index), Range::SMALL), self.length(list));
+        self.branch(Test::ints(IntCC::SignedGreaterThanOrEqual, at, length), true, exit);
+        if self.state.is_some() {
+            let address = self.item_address(list, at);
+            let item = self.load(Area::Items, address, field_offset(0));
+            let (at, one) = (
+                self.int(self.get(index), Seen::ANYTHING),
+                self.int(Slot::word(Value::size(1)), Seen::ANYTHING),
+            );
+            let next = self.bounded(Arith::Add, at, one);
+            self.set(index, next.slot());
+            self.set(dst, Slot::Held(item, Type::Any));
+        }
+    }
+}
