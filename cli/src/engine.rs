@@ -17,6 +17,7 @@ pub enum Engine {
 /// Everything but the program and its input that decides what a run does.
 #[derive(Clone, Debug)]
 pub struct Settings {
+    #[cfg_attr(not(feature = "native"), allow(dead_code))]
     pub engine: Engine,
     pub vm: toyc_vm::Options,
 }
@@ -28,8 +29,14 @@ pub fn build(
     console: Box<dyn Console>,
 ) -> Result<Machine> {
     let mut machine = Machine::new(settings.vm.clone(), console);
-    match settings.engine {
-        Engine::Auto | Engine::Interpreter | Engine::Native => {}
+    #[cfg(feature = "native")]
+    {
+        use toyc_native::{Mode, NativeTier};
+        match settings.engine {
+            Engine::Interpreter => {}
+            Engine::Auto => machine.set_tier(Box::new(NativeTier::new(Mode::Auto))),
+            Engine::Native => machine.set_tier(Box::new(NativeTier::new(Mode::Eager))),
+        }
     }
     match machine.load(Arc::clone(program)) {
         Ok(()) => Ok(machine),

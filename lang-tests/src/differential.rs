@@ -8,6 +8,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::{fmt, io, panic};
 use toyc_compiler::{Compilation, TcoMode, compile_file};
+use toyc_native::{Mode, NativeTier};
 use toyc_vm::{Console, Machine, Options, Site, Stop};
 
 #[derive(Clone, Copy, Debug)]
@@ -18,9 +19,11 @@ enum Engine {
 }
 
 /// Gives the machine its native tier, as `toyc --engine` does.
-fn equip(_machine: &mut Machine, engine: Engine) {
+fn equip(machine: &mut Machine, engine: Engine) {
     match engine {
-        Engine::Interpreter | Engine::Auto | Engine::Native => {}
+        Engine::Interpreter => {}
+        Engine::Auto => machine.set_tier(Box::new(NativeTier::new(Mode::Auto))),
+        Engine::Native => machine.set_tier(Box::new(NativeTier::new(Mode::Eager))),
     }
 }
 

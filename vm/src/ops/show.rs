@@ -206,17 +206,27 @@ fn brackets(value: Value) -> Option<(char, char)> {
 
 /// The shortest digits that read back as `x`, laid out as Python's `repr` does.
 fn float(text: &mut String, x: f64) {
-    if x.is_nan() {
-        return text.push_str("nan");
+    if !x.is_finite() {
+        return text.push_str(if x.is_nan() {
+            "nan"
+        } else if x > 0.0 {
+            "inf"
+        } else {
+            "-inf"
+        });
     }
-    // Rust turns to an exponent at the same sizes, but writes it with no sign or padding.
-    let start = text.len();
-    let _ = write!(text, "{x:?}");
-    if let Some(at) = text[start..].find('e') {
-        let exponent: i32 = text[start + at + 1..].parse().unwrap_or_default();
-        text.truncate(start + at);
-        let _ = write!(text, "e{exponent:+03}");
-    }
+    // The library breaks ties as Python does, which Rust's own formatting does not. It pads no
+    // exponent, and turns to one a power of ten later.
+    let mut buffer = zmij::Buffer::new();
+    let shortest = buffer.format_finite(x.abs());
+    let sign = if x.is_sign_negative() { "-" } else { "" };
+    let _ = if let Some((digits, exponent)) = shortest.split_once('e') {
+        write!(text, "{sign}{digits}e{:+03}", exponent.parse::<i32>().unwrap_or_default())
+    } else if let Some((first, rest)) = shortest.strip_prefix("0.0000").map(|it| it.split_at(1)) {
+        write!(text, "{sign}{first}{}{rest}e-05", if rest.is_empty() { "" } else { "." })
+    } else {
+        write!(text, "{sign}{shortest}")
+    };
 }
 
 /// A huge integer's size, without the cost of finding its digits.
