@@ -85,6 +85,13 @@ fn long_literals() {
 }
 
 #[test]
+fn many_variables_each_with_a_comment_and_a_branch() {
+    compiles(each(30_000, |n| {
+        format!("value{n} <= 1 // remark{n}\nif value{n} > 1 then print()\n")
+    }));
+}
+
+#[test]
 fn a_long_body() {
     compiles(format!("x <= 0\nif x = 0\n{}", "    x <= x + 1\n".repeat(40_000)));
 }

@@ -8,6 +8,7 @@ use super::bind::built_in;
 use super::{Binding, Resolver, Storage, VarId, VariableKind};
 use crate::CompileError;
 use crate::syntax::{Block, DefId, DefinitionKind, ExprId, ExprKind, StmtId, StmtKind};
+use rustc_hash::FxHashMap;
 use toyc_bytecode::Span;
 
 impl Resolver<'_> {
@@ -19,7 +20,8 @@ impl Resolver<'_> {
         let mut walk = Walk {
             resolver: self,
             def,
-            state: Some(Assigned(vec![Word::default(); count.div_ceil(64)])),
+            settled: Assigned::default(),
+            state: Some(Assigned::default()),
             loops: Vec::new(),
             clock: 0,
             first_capture: vec![usize::MAX; count],
@@ -38,7 +40,10 @@ impl Resolver<'_> {
                 walk.assign(name);
             }
         }
-        walk.block(&tree[def].body);
+        for &stmt in &tree[def].body.statements {
+            walk.statement(stmt);
+            walk.settle();
+        }
     }
 
     fn unassigned(&self, def: DefId, id: VarId, span: Span) -> CompileError {
@@ -69,14 +74,35 @@ impl Resolver<'_> {
     }
 }
 
-/// Two bits for each variable of the function.
-#[derive(Clone)]
-struct Assigned(Vec<Word>);
+/// Two bits for each variable of the function, in words of 64. A missing word is all zeros.
+#[derive(Clone, Default)]
+struct Assigned(FxHashMap<usize, Word>);
+
+impl Assigned {
+    fn add(&mut self, index: usize, on_every_path: bool) {
+        let word = self.0.entry(index / 64).or_default();
+        word.on_every_path |= u64::from(on_every_path) << (index % 64);
+        word.on_some_path |= 1 << (index % 64);
+    }
+
+    fn word(&self, number: usize) -> Word {
+        self.0.get(&number).copied().unwrap_or_default()
+    }
+}
 
 #[derive(Clone, Copy, Default)]
 struct Word {
     on_every_path: u64,
     on_some_path: u64,
+}
+
+impl Word {
+    fn then(self, later: Word) -> Word {
+        Word {
+            on_every_path: self.on_every_path | later.on_every_path,
+            on_some_path: self.on_some_path | later.on_some_path,
+        }
+    }
 }
 
 /// `None` where no path leads.
@@ -85,9 +111,11 @@ type State = Option<Assigned>;
 fn join(into: &mut State, other: State) {
     match (into.as_mut(), other) {
         (Some(known), Some(other)) => {
-            for (word, other) in known.0.iter_mut().zip(other.0) {
-                word.on_every_path &= other.on_every_path;
-                word.on_some_path |= other.on_some_path;
+            for (&number, word) in &mut known.0 {
+                word.on_every_path &= other.word(number).on_every_path;
+            }
+            for (number, word) in other.0 {
+                known.0.entry(number).or_default().on_some_path |= word.on_some_path;
             }
         }
         (None, other) => *into = other,
@@ -104,6 +132,9 @@ struct Loop {
 struct Walk<'r, 'a> {
     resolver: &'r mut Resolver<'a>,
     def: DefId,
+    /// What the function's finished statements assigned. Every branch copies `state`, so that holds
+    /// only what has been assigned since.
+    settled: Assigned,
     state: State,
     loops: Vec<Loop>,
     /// Counts assignments, to order them against captures.
@@ -114,6 +145,12 @@ struct Walk<'r, 'a> {
 }
 
 impl Walk<'_, '_> {
+    fn settle(&mut self) {
+        for (number, word) in self.state.iter_mut().flat_map(|state| std::mem::take(&mut state.0)) {
+            self.settled.0.insert(number, self.settled.word(number).then(word));
+        }
+    }
+
     fn block(&mut self, block: &Block) {
         block.statements.iter().for_each(|&stmt| self.statement(stmt));
     }
@@ -224,7 +261,7 @@ impl Walk<'_, '_> {
                 };
                 let variable = &names.variables[id];
                 if variable.owner == self.def && !needs_itself {
-                    state.0[variable.index / 64].on_some_path |= 1 << (variable.index % 64);
+                    state.add(variable.index, false);
                 }
             }
         });
@@ -236,7 +273,8 @@ impl Walk<'_, '_> {
         let Some(state) = self.state.as_ref().filter(|_| variable.owner == self.def) else {
             return (true, true);
         };
-        let (word, bit) = (state.0[variable.index / 64], 1 << (variable.index % 64));
+        let (number, bit) = (variable.index / 64, 1 << (variable.index % 64));
+        let word = self.settled.word(number).then(state.word(number));
         (word.on_every_path & bit != 0, word.on_some_path & bit != 0 || variable.assigned_elsewhere)
     }
 
@@ -251,9 +289,7 @@ impl Walk<'_, '_> {
             variable.storage = Storage::Cell;
         }
         if let Some(state) = &mut self.state {
-            let (word, bit) = (&mut state.0[variable.index / 64], 1 << (variable.index % 64));
-            word.on_every_path |= bit;
-            word.on_some_path |= bit;
+            state.add(variable.index, true);
         }
         self.last_assignment[variable.index] = self.clock;
     }

@@ -193,7 +193,8 @@ struct Resolver<'a> {
     captured: FxHashSet<(DefId, VarId)>,
     /// The names that have had an error, which one mistake should not repeat.
     reported: FxHashSet<Symbol>,
-    speller: spelling::Speller,
+    /// Built on first use.
+    slips: Option<spelling::SlipIndex>,
     errors: Vec<CompileError>,
 }
 
@@ -203,8 +204,8 @@ pub(crate) fn resolve(
     unit: &Unit,
     out: &mut Resolution,
 ) -> Vec<CompileError> {
-    let (captured, reported, speller, errors) = Default::default();
-    let mut resolver = Resolver { tree, sources, unit, out, captured, reported, speller, errors };
+    let (captured, reported, slips, errors) = Default::default();
+    let mut resolver = Resolver { tree, sources, unit, out, captured, reported, slips, errors };
     unit.definitions.iter().for_each(|&def| resolver.declare(def));
     unit.definitions.iter().for_each(|&def| resolver.bind(def));
     resolver.check_slashes();
@@ -219,7 +220,7 @@ pub(crate) fn resolve(
 
 impl Resolver<'_> {
     /// Reports the first error about `name`. Errors cost time, so they are built on demand.
-    fn report(&mut self, name: Symbol, error: impl FnOnce(&mut Self) -> CompileError) {
+    fn report(&mut self, name: Symbol, error: impl FnOnce(&Self) -> CompileError) {
         if self.errors.len() < MAX_ERRORS && self.reported.insert(name) {
             let error = error(self);
             self.errors.push(error);

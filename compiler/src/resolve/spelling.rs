@@ -3,63 +3,87 @@
 use super::Resolver;
 use crate::CompileError;
 use crate::syntax::{DefId, HYPHEN_HINT, Symbol};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxHashSet, FxHasher};
+use std::hash::{Hash, Hasher};
 use toyc_bytecode::{Builtin, Span};
 
 /// Names longer than this are not worth comparing.
 const LONGEST: usize = 64;
 
-#[derive(Default)]
-pub(super) struct Speller {
-    /// The name of every variable, gathered on first use.
-    names: Option<Vec<(Symbol, Word)>>,
-    near: FxHashMap<String, Vec<Symbol>>,
-}
+/// How many variables, innermost first, a suggestion is chosen from.
+const MOST_COMPARED: usize = 20_000;
 
+/// Each variable's name under its [`Word::shortenings`], sorted. Names one slip apart share one.
+pub(super) type SlipIndex = Vec<(u64, Symbol)>;
+
+/// A name, with its letter case ignored.
 struct Word {
     lower: String,
     length: usize,
-    /// A bit for each character, which rules most pairs out at once.
-    letters: u64,
 }
 
 impl Word {
     fn new(name: &str) -> Word {
         let lower = name.to_lowercase();
-        let letters = lower.chars().fold(0, |bits, c| bits | 1 << (u32::from(c) % 61));
-        Word { length: lower.chars().count(), letters, lower }
+        Word { length: lower.chars().count(), lower }
     }
 
     /// How many slips turn `meant` into this word, if they are few for its length.
-    fn slips_from(&self, meant: &Word) -> Option<usize> {
+    fn slips_from(&self, meant: &str) -> Option<usize> {
         let allowed = (self.length / 3).min(2);
-        let is_close = self.length <= LONGEST
-            && self.length.abs_diff(meant.length) <= allowed
-            && (self.letters ^ meant.letters).count_ones() as usize <= 2 * allowed;
-        is_close.then(|| strsim::osa_distance(&self.lower, &meant.lower)).filter(|&n| n <= allowed)
+        let is_close =
+            self.length <= LONGEST && self.length.abs_diff(meant.chars().count()) <= allowed;
+        let slips = is_close.then(|| strsim::osa_distance(&self.lower, &meant.to_lowercase()));
+        slips.filter(|&slips| slips <= allowed)
+    }
+
+    /// The hashes of the word itself, and of it without each of its characters.
+    fn shortenings(&self) -> impl Iterator<Item = u64> {
+        (0..=self.length).take(LONGEST + 1).map(|dropped| {
+            let mut hasher = FxHasher::default();
+            let kept = self.lower.chars().enumerate().filter(|&(at, _)| at != dropped);
+            kept.for_each(|(_, c)| c.hash(&mut hasher));
+            hasher.finish()
+        })
     }
 }
 
 impl Resolver<'_> {
-    /// The variable in sight of `def` whose name is closest to `name`.
-    pub(super) fn near_miss(&mut self, def: DefId, name: &str) -> Option<Symbol> {
-        let Speller { names, near } = &mut self.speller;
-        let names = names.get_or_insert_with(|| {
-            let mut seen = FxHashSet::default();
-            let all = self.out.variables.values().map(|variable| variable.name);
-            all.filter(|&name| seen.insert(name)).map(|n| (n, Word::new(&self.tree[n]))).collect()
+    /// Whether `name` is one slip from a variable in sight of `def`. Any number of comments may
+    /// ask, so this cannot afford to compare all names.
+    pub(super) fn is_slip(&mut self, def: DefId, name: &str) -> bool {
+        let index = self.slips.get_or_insert_with(|| {
+            let names: FxHashSet<Symbol> = self.out.variables.values().map(|v| v.name).collect();
+            let mut index = SlipIndex::new();
+            for name in names {
+                index.extend(Word::new(&self.tree[name]).shortenings().map(|hash| (hash, name)));
+            }
+            index.sort_unstable();
+            index
         });
-        let near = near.entry(name.to_owned()).or_insert_with(|| {
-            let word = Word::new(name);
-            let slips = |(symbol, meant): &(Symbol, Word)| Some((word.slips_from(meant)?, *symbol));
-            let mut near: Vec<_> = names.iter().filter_map(slips).collect();
-            near.sort_unstable();
-            near.into_iter().map(|(_, symbol)| symbol).collect()
-        });
-        near.iter().copied().find(|&symbol| self.out.lookup(Some(def), symbol).is_some())
+        let word = Word::new(name);
+        word.shortenings().any(|hash| {
+            let alike = &index[index.partition_point(|&(other, _)| other < hash)..];
+            alike.iter().take_while(|&&(other, _)| other == hash).any(|&(_, meant)| {
+                word.slips_from(&self.tree[meant]).is_some_and(|slips| slips <= 1)
+                    && self.out.lookup(Some(def), meant).is_some()
+            })
+        })
     }
 
-    pub(super) fn unknown_name(&mut self, def: DefId, name: Symbol, span: Span) -> CompileError {
+    /// The variable in sight of `def` whose name is closest to `word`.
+    fn closest_variable(&self, def: DefId, word: &Word) -> Option<Symbol> {
+        let own = self.out.outward(def).flat_map(|scope| &self.out.scopes[scope].variables);
+        let top_level = self.out.variables.values().filter(|variable| variable.is_top_level);
+        let variables = own.map(|&id| &self.out.variables[id]).chain(top_level);
+        let names = variables.take(MOST_COMPARED).map(|variable| variable.name);
+        let near = names.filter_map(|name| Some((word.slips_from(&self.tree[name])?, name)));
+        near.filter(|&(_, name)| self.out.lookup(Some(def), name).is_some())
+            .min()
+            .map(|(_, name)| name)
+    }
+
+    pub(super) fn unknown_name(&self, def: DefId, name: Symbol, span: Span) -> CompileError {
         let (text, shown) = (&self.tree[name], self.show(name));
         let source = &self.sources.get(span.source).text;
         let (before, after) = (&source[..span.start as usize], &source[span.end as usize..]);
@@ -68,8 +92,8 @@ impl Resolver<'_> {
                 || before.strip_suffix('-').is_some_and(|s| s.ends_with(char::is_alphabetic));
         let word = Word::new(text);
         let built_in = Builtin::ALL.iter().map(|builtin| builtin.name()).chain(["args"]);
-        let built_in = built_in.filter_map(|name| Some((word.slips_from(&Word::new(name))?, name)));
-        let own = self.near_miss(def, text).map(|meant| self.show(meant));
+        let built_in = built_in.filter_map(|name| Some((word.slips_from(name)?, name)));
+        let own = self.closest_variable(def, &word).map(|meant| self.show(meant));
         let advice =
             if is_hyphenated && word.length > 1 { Some(HYPHEN_HINT) } else { foreign(&word.lower) };
         let advice = advice.filter(|_| own.is_none());

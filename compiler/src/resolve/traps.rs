@@ -96,7 +96,7 @@ impl Resolver<'_> {
         let mut params = callee.iter().flat_map(|&callee| &tree[callee].params);
         let is_param = leftmost == arg && params.any(|param| tree.name(param.name) == Some(name));
         let is_unknown = self.meaning(def, name) == Binding::None && !self.unit.is_open;
-        if is_param || (is_unknown && self.near_miss_is_absent(def, name)) {
+        if is_param || (is_unknown && !self.is_slip(def, &tree[name])) {
             self.reported.insert(name);
             let (shown, span) = (self.show(name), tree[arg].span);
             let value = self.quote(tree[links[0].right].span);
@@ -106,10 +106,6 @@ impl Resolver<'_> {
                 "to pass the value, write just `{value}`; to compare, write `{shown} == {value}`"
             )));
         }
-    }
-
-    fn near_miss_is_absent(&mut self, def: DefId, name: Symbol) -> bool {
-        self.errors.len() < MAX_ERRORS && self.near_miss(def, &self.tree[name]).is_none()
     }
 
     /// Refuses each `//` comment that would be a valid division.
@@ -125,7 +121,7 @@ impl Resolver<'_> {
             let is_known = |name: &String| {
                 tree.symbol(name).is_some_and(|name| self.out.lookup(Some(def), name).is_some())
                     || built_in(name) != Binding::None
-                    || self.near_miss(def, name).is_some()
+                    || self.is_slip(def, name)
             };
             if slashes.names.iter().all(is_known) {
                 self.errors.push(slashes.error());
