@@ -124,6 +124,7 @@ fn grammar() {
         "grammar",
         &[
             "x <= 1 +",
+            "x <= 1 +\n    2",
             "x <= * 2",
             "x <= +y",
             "x <= r.",
@@ -327,13 +328,13 @@ fn broken_promises() {
 fn several_in_one_run() {
     check(
         "several",
-        &["x <= 1 +\nprint y\nz <= 08", "print(alpha)\nprint(len(1, 2), alpha, beta)"],
+        &["x <= * 1\nprint y\nz <= 08", "print(alpha)\nprint(len(1, 2), alpha, beta)"],
     );
 }
 
 #[test]
 fn errors_are_capped() {
-    let failure = compile_file("test.toy", &"x <= *\n".repeat(1000)).unwrap_err();
+    let failure = compile_file("test.toy", &"x <= * 1\n".repeat(1000)).unwrap_err();
     assert_eq!(failure.errors.len(), MAX_ERRORS);
 }
 

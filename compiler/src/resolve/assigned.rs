@@ -59,7 +59,7 @@ impl Resolver<'_> {
         if let Some((_, word)) = parent.and_then(|scope| self.outer_variable(scope, variable.name))
         {
             return error(format!("{title}: is `{word} {name}` missing?")).hint(format!(
-                "assigning a name in a function makes it local there; to use the outer\n\
+                "assigning a name in a function makes it local there; to use the outer \
                  variable, write `{word} {name}` at the start of the function"
             ));
         }

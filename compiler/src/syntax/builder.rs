@@ -268,7 +268,7 @@ impl<'a> Builder<'a> {
         let hint = match kind {
             ExprKind::Name(_) | ExprKind::Index { .. } | ExprKind::Field { .. } => return,
             ExprKind::Call { .. } => {
-                "an element is written `a[i]`; to define a function, write\n\
+                "an element is written `a[i]`; to define a function, write \
                  `function f(n)` and, on the next line, `return` and its value"
             }
             ExprKind::Arith { op: Arith::Subtract, .. } => habits::HYPHEN_HINT,

@@ -71,7 +71,7 @@ fn invalid(spelling: &str, span: Span) -> CompileError {
              a parameter is just a name, and lists start at index 0"
         }
         "->" | "→" | "↦" | "λ" => {
-            "assign with `x <= 1`, read a field with `node.next`, and write a\n\
+            "assign with `x <= 1`, read a field with `node.next`, and write a \
              function as `x => x + 1`; a header has no result type"
         }
         "/=" | "%=" | "^=" => "write it out, as in `x <= x / 2`; \"not equal\" is `!=`",

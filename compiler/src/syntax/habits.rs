@@ -218,7 +218,7 @@ fn at_token(stuck: &Stuck) -> Option<CompileError> {
         }
         (None, K::Assign) => (
             "a statement cannot start with this".into(),
-            "a function's body follows its header, and gives its result with `return`",
+            "an assignment starts with its target, and a function's result with `return`",
         ),
         _ => return None,
     };

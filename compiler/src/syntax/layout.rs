@@ -395,7 +395,7 @@ impl Block {
                 error = error.label(end, format!("this closes the `{}`", inner.word()));
             }
             error.hint(
-                "a body that is not indented runs to an `end`, and so does each block\n\
+                "a body that is not indented runs to an `end`, and so does each block \
                  around it: add the missing `end`, or indent the body",
             )
         } else {

@@ -119,6 +119,7 @@ fn statements(builder: &mut Builder, lexed: &mut Lexed, form: Form) -> Result<Bl
         form == Form::Entry && matches!(layout.steps.last(), Some(Step::Statement(_)));
     let mut errors = std::mem::take(&mut lexed.errors);
     let mut said = Vec::with_capacity(clauses.len());
+    let mut was_cut_short = false;
     for line in &lines {
         // One error for a line is enough.
         let outcome = line.clauses.clone().try_for_each(|index| {
@@ -133,7 +134,12 @@ fn statements(builder: &mut Builder, lexed: &mut Lexed, form: Form) -> Result<Bl
             said.push(says);
             Ok(())
         });
-        errors.extend(outcome.err().flatten());
+        // After a line that stops at an operator, the next one is only the rest of that mistake.
+        let last = lexed.tokens[..clauses[line.clauses.end - 1].tokens.end].last();
+        let is_cut_short = outcome.is_err() && last.is_some_and(|last| last.kind.is_operator());
+        if !std::mem::replace(&mut was_cut_short, is_cut_short) {
+            errors.extend(outcome.err().flatten());
+        }
         if errors.len() >= MAX_ERRORS {
             break;
         }

@@ -168,6 +168,11 @@ impl Kind {
         self.is_atom() || self.closes()
     }
 
+    pub fn is_operator(self) -> bool {
+        use Kind::{And, Div, Minus, Mod, Or, Plus, Power, Slash, Times};
+        matches!(self, Plus | Minus | Times | Slash | Div | Mod | Power | And | Or)
+    }
+
     pub fn can_assign(self) -> bool {
         matches!(self, Kind::Gets | Kind::LessMinus | Kind::LessEquals | Kind::Equals)
     }

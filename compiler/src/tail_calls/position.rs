@@ -52,7 +52,7 @@ impl Positions {
             let name = excerpt(renderer.tree.function_name(def));
             let title = format!("`{name}` is marked `tailrec`, but it never calls itself");
             errors.push(CompileError::new(title, definition.body.header, "").hint(
-                "remove `tailrec`; to promise a tail call of another function, write\n\
+                "remove `tailrec`; to promise a tail call of another function, write \
                  `return continue f(x)`",
             ));
         }
