@@ -1,7 +1,7 @@
 //! `toyc run`.
 
 use crate::compile::Compiled;
-use crate::console::{Input, Output, Streams};
+use crate::console::{Output, Streams, Tape};
 use crate::engine::{self, Ending};
 use crate::exit::Result;
 use crate::options::RunOptions;
@@ -27,7 +27,7 @@ impl Run {
     pub fn execute(self) -> Result {
         let compiled = self.options.program.compile(self.options.tco.mode())?;
         let output = Output::stdout();
-        let console = Streams { input: Input::new(io::stdin()), output: output.clone() };
+        let console = Streams { input: Tape::new(io::stdin()).reader(), output: output.clone() };
         let settings = self.options.settings(self.stats.is_some());
         let mut machine = engine::build(&compiled.program, &settings, Box::new(console))?;
 
