@@ -18,7 +18,6 @@ use toyc_bytecode::Builtin;
 pub struct Value(u64);
 
 const BUILTIN: u8 = 0x35;
-const SHORT_TEXT: u64 = 0b1101;
 
 impl Value {
     pub const NIL: Value = Value(0x05);
@@ -33,6 +32,8 @@ impl Value {
     pub const MAX_INT: i64 = i64::MAX >> 1;
     pub const OBJECT_TAG: u64 = 0b001;
     pub const FLOAT_TAG: u64 = 0b11;
+    /// Above it come three bits of length, a zero, and the bytes.
+    pub const SHORT_TEXT_TAG: u64 = 0b1101;
 
     /// Adding this to a float's bits sets the two exponent bits that become its tag, for zero,
     /// infinity, NaN and every magnitude from 2⁻¹²⁷ to 2¹²⁹ (Melançon, Feeley and Serrano's
@@ -168,7 +169,7 @@ impl Value {
     #[inline(always)]
     fn from_short_bytes(bytes: u64, len: usize) -> Value {
         let placed = if cfg!(target_endian = "little") { bytes << 8 } else { bytes.swap_bytes() };
-        Value(placed | (len as u64) << 4 | SHORT_TEXT)
+        Value(placed | (len as u64) << 4 | Value::SHORT_TEXT_TAG)
     }
 
     #[inline(always)]
@@ -178,7 +179,7 @@ impl Value {
 
     #[inline(always)]
     fn short_len(self) -> Option<usize> {
-        (self.0 & 0xf == SHORT_TEXT).then_some((self.0 >> 4) as usize & 7)
+        (self.0 & 0xf == Value::SHORT_TEXT_TAG).then_some((self.0 >> 4) as usize & 7)
     }
 
     #[inline]

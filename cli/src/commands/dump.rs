@@ -20,6 +20,9 @@ pub struct Dump {
     /// Show the code before and after the pass, side by side
     #[arg(long)]
     diff: bool,
+    /// Show the Cranelift IR and the machine code instead
+    #[arg(long, conflicts_with = "diff")]
+    native: bool,
     /// Show only the function of this name
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
@@ -31,6 +34,9 @@ impl Dump {
         let before = self.diff.then_some(&compiled.compilation.program);
         let functions =
             self.chosen(&compiled.program, compiled.compilation.only_defines_functions)?;
+        if self.native {
+            return super::dump_native::show(&compiled.program, &functions);
+        }
         terminal::show(|out| {
             for (index, &id) in functions.iter().enumerate() {
                 if index > 0 {
@@ -139,7 +145,7 @@ fn rows(line: &Line, columns: usize) -> Vec<String> {
     text::wrap(&text::safe(&line.operands), columns - MNEMONIC).into_iter().map(row).collect()
 }
 
-fn style(line: &Line) -> Style {
+pub fn style(line: &Line) -> Style {
     match line.mnemonic {
         mnemonic if mnemonic.starts_with("TAILCALL") => TAIL_CALL,
         mnemonic if mnemonic.starts_with("CALL") => CALL,

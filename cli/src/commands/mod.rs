@@ -1,6 +1,7 @@
 //! One module for each command: its options, and an `execute` method.
 
 mod dump;
+mod dump_native;
 mod run;
 
 use crate::exit::Result;

@@ -13,6 +13,7 @@ use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{FuncId as CodeId, Module, default_libcall_names};
 use foldhash::HashMap;
 use std::mem::ManuallyDrop;
+use std::ops::Range;
 use toyc_bytecode::FuncId;
 use toyc_vm::Site;
 
@@ -36,6 +37,17 @@ pub struct Unit {
     /// The code has their addresses built in.
     #[allow(clippy::vec_box)]
     _exits: Vec<Box<Exit>>,
+}
+
+/// A function at each stage. Which of the last three is shown depends on the processor.
+#[allow(dead_code)]
+pub struct Explained {
+    pub ir: String,
+    pub code: Vec<u8>,
+    /// Ranges of `code`, in order, each with its bytecode instruction.
+    pub origins: Vec<(Range<u32>, usize)>,
+    /// Cranelift's own listing of `code`.
+    pub assembly: String,
 }
 
 /// A signature in which everything is a word.
@@ -86,10 +98,11 @@ impl Backend {
         };
         self.trampolines.insert(params, trampoline);
         let (id, translated) = self.translate(world, request)?;
+        let code = self.finish(id)?;
         Some(Unit {
             site: request.site,
             strategy: request.strategy,
-            code: self.finish(id)?,
+            code,
             // SAFETY: `make_trampoline` made a function of this type.
             trampoline: unsafe {
                 std::mem::transmute::<*const (), Trampoline>(std::ptr::with_exposed_provenance(
@@ -101,28 +114,23 @@ impl Backend {
         })
     }
 
-    /// The optimised IR, the machine code, and Cranelift's own listing of that code.
-    pub fn explain(
-        &mut self,
-        world: &World,
-        request: &Request,
-    ) -> Option<(String, Vec<u8>, String)> {
+    pub fn explain(&mut self, world: &World, request: &Request) -> Option<Explained> {
         let (id, _) = self.translate(world, request)?;
         self.context.set_disasm(true);
-        let address = self.finish(id)?;
+        let address = std::ptr::with_exposed_provenance(self.finish(id)?);
         let compiled = self.context.compiled_code()?;
         // SAFETY: the module has just put this many bytes of code there.
-        let code = unsafe {
-            std::slice::from_raw_parts(
-                std::ptr::with_exposed_provenance(address),
-                compiled.code_buffer().len(),
-            )
-        };
-        Some((
-            self.context.func.display().to_string(),
-            code.to_vec(),
-            compiled.vcode.clone().unwrap_or_default(),
-        ))
+        let code = unsafe { std::slice::from_raw_parts(address, compiled.code_buffer().len()) };
+        let origins = compiled.buffer.get_srclocs_sorted().iter().filter(|it| !it.loc.is_default());
+        let origins = origins.map(|it| (it.start..it.end, it.loc.bits() as usize)).collect();
+        let assembly = compiled.vcode.clone().unwrap_or_default();
+        self.context.func.srclocs.clear();
+        Some(Explained {
+            ir: self.context.func.display().to_string(),
+            code: code.to_vec(),
+            origins,
+            assembly,
+        })
     }
 
     fn translate(

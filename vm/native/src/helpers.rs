@@ -77,6 +77,12 @@ pub extern "C" fn set_index(
     context.operate(|runtime, _| runtime.set_index(container, index, src).map(|()| Value::NIL))
 }
 
+/// Where the key's value is in the map; 0 if it has none, and `NONE` if the key is no key.
+pub extern "C" fn find(_: &mut Context, map: Value, key: Value) -> u64 {
+    let Some((map, key)) = map.as_map().zip(key.as_key()) else { return Value::NONE };
+    map.slot(key).map_or(0, |slot| slot.expose_provenance() as u64)
+}
+
 /// Any other instruction, on `count` operands in the scratch area. A `ForNext` gives its next
 /// counter, or `nil`.
 pub extern "C" fn apply(context: &mut Context, instr: &Instr, count: usize) -> u64 {

@@ -32,4 +32,4 @@ mod translate;
 mod world;
 
 pub use driver::{Mode, NativeTier};
-pub use listing::{Listing, listings};
+pub use listing::{CodeLine, Lister, Listing};

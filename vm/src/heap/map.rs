@@ -28,7 +28,7 @@ impl Value {
     }
 
     #[inline(always)]
-    pub(crate) fn as_key(self) -> Option<Key> {
+    pub fn as_key(self) -> Option<Key> {
         let hash = if let Some(n) = self.as_int() {
             // Neighbouring integers stay neighbours in the table, which the cache rewards.
             n as u64
@@ -50,16 +50,16 @@ impl Value {
 }
 
 impl Map {
-    pub const COUNT: usize = 0;
+    const COUNT: usize = 0;
     /// How many entries have been filled, blanks included.
     const USED: usize = 1;
     /// An array of keys and values, alternating.
-    pub const ENTRIES: usize = 2;
+    const ENTRIES: usize = 2;
     /// Twice as many 32-bit buckets as there is room for entries. Each is zero, or one more
     /// than an entry's number.
-    pub const TABLE: usize = 3;
+    const TABLE: usize = 3;
     /// The number of buckets less one.
-    pub const MASK: usize = 4;
+    const MASK: usize = 4;
     const FIELDS: usize = 5;
 
     #[inline(always)]
@@ -70,6 +70,12 @@ impl Map {
     #[inline(always)]
     pub(crate) fn get(self, key: Key) -> Option<Value> {
         self.find(key).ok().map(|entry| self.entries().get(2 * entry + 1))
+    }
+
+    /// Where the key's value is, until an entry is next added or removed.
+    #[inline(always)]
+    pub fn slot(self, key: Key) -> Option<*mut Value> {
+        self.find(key).ok().map(|entry| self.entries().slot(2 * entry + 1))
     }
 
     /// The first entry from number `from` on: its number, key and value.

@@ -19,6 +19,7 @@ pub use map::Map;
 pub use number::MAX_INTEGER_BITS;
 pub use object::{Header, Kind, Object};
 pub use region::{Region, WORD, prefer_huge_pages};
+pub use text::Text;
 
 use crate::fault::{Fault, Outcome};
 use crate::machine::Options;

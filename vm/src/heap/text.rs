@@ -7,14 +7,19 @@ use super::{Heap, Kind, Object, WORD};
 use crate::fault::Outcome;
 use crate::value::Value;
 
-const BYTES: usize = 0;
-const CHARS: usize = 1;
-/// A `Bytes` object: how many bytes are in use, then the bytes.
-const BUFFER: usize = 2;
-/// `nil`, or an array of the byte offset of every `STRIDE`th character. It is made when a string
-/// that is not ASCII is first indexed far from its ends.
-const MARKS: usize = 3;
-const FIELDS: usize = 4;
+/// The fields of a string.
+pub struct Text;
+
+impl Text {
+    pub const BYTES: usize = 0;
+    pub const CHARS: usize = 1;
+    /// A `Bytes` object: how many bytes are in use, then the bytes.
+    pub const BUFFER: usize = 2;
+    /// `nil`, or an array of the byte offset of every `STRIDE`th character. It is made when a
+    /// string that is not ASCII is first indexed far from its ends.
+    const MARKS: usize = 3;
+    const FIELDS: usize = 4;
+}
 
 const STRIDE: usize = 32;
 
@@ -24,7 +29,8 @@ impl Value {
         let Some(text) = self.as_kind(Kind::Text) else { return self.as_short_text() };
         // SAFETY: the buffer starts with this many bytes of UTF-8, which never change.
         Some(unsafe {
-            let bytes = std::slice::from_raw_parts(data(text.child(BUFFER)), text.size(BYTES));
+            let bytes =
+                std::slice::from_raw_parts(data(text.child(Text::BUFFER)), text.size(Text::BYTES));
             str::from_utf8_unchecked(bytes)
         })
     }
@@ -33,7 +39,7 @@ impl Value {
     #[inline]
     pub(crate) fn text_len(self) -> Option<usize> {
         match self.as_kind(Kind::Text) {
-            Some(text) => Some(text.size(CHARS)),
+            Some(text) => Some(text.size(Text::CHARS)),
             None => self.as_short_text().map(count_chars),
         }
     }
@@ -76,7 +82,7 @@ impl Heap {
         let (head, tail) =
             (left.as_text().unwrap_or_default(), right.as_text().unwrap_or_default());
         let bytes = head.len() + tail.len();
-        let shared = left.as_kind(Kind::Text).map(|text| text.child(BUFFER));
+        let shared = left.as_kind(Kind::Text).map(|text| text.child(Text::BUFFER));
         let buffer = match shared {
             Some(buffer) if buffer.size(0) == head.len() && bytes <= capacity(buffer) => buffer,
             _ => {
@@ -112,19 +118,19 @@ impl Heap {
         let Some(object) = value.as_kind(Kind::Text).filter(|_| index > STRIDE) else {
             return Ok(walk(text, index));
         };
-        let from_end = object.size(CHARS) - index;
+        let from_end = object.size(Text::CHARS) - index;
         if from_end <= STRIDE {
             let after: usize = text.chars().rev().take(from_end).map(char::len_utf8).sum();
             return Ok(text.len() - after);
         }
-        if object.get(MARKS) == Value::NIL {
-            let marks = self.allocate(Kind::Array, 0, object.size(CHARS).div_ceil(STRIDE))?;
+        if object.get(Text::MARKS) == Value::NIL {
+            let marks = self.allocate(Kind::Array, 0, object.size(Text::CHARS).div_ceil(STRIDE))?;
             for (mark, (offset, _)) in text.char_indices().step_by(STRIDE).enumerate() {
                 marks.init(mark, Value::size(offset));
             }
-            self.store(object, MARKS, marks.value());
+            self.store(object, Text::MARKS, marks.value());
         }
-        let mark = object.child(MARKS).size(index / STRIDE);
+        let mark = object.child(Text::MARKS).size(index / STRIDE);
         Ok(mark + walk(&text[mark..], index % STRIDE))
     }
 
@@ -138,12 +144,12 @@ impl Heap {
     /// Adds `tail` to the buffer, and makes the string of `chars` characters that it then holds.
     #[inline]
     fn append_text(&mut self, buffer: Object, tail: &str, chars: usize) -> Outcome {
-        let text = self.allocate(Kind::Text, 0, FIELDS)?;
+        let text = self.allocate(Kind::Text, 0, Text::FIELDS)?;
         append_bytes(buffer, tail);
-        text.init(BYTES, buffer.get(0));
-        text.init(CHARS, Value::size(chars));
-        text.init(BUFFER, buffer.value());
-        text.init(MARKS, Value::NIL);
+        text.init(Text::BYTES, buffer.get(0));
+        text.init(Text::CHARS, Value::size(chars));
+        text.init(Text::BUFFER, buffer.value());
+        text.init(Text::MARKS, Value::NIL);
         Ok(text.value())
     }
 }

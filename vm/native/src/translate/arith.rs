@@ -56,6 +56,9 @@ impl<'a> Translator<'a> {
             let op = this.word(op as u64);
             this.helper(helpers::arith as *const (), &[op, x, y])
         };
+        if op == Arith::Add && seen.result.any(Seen::ATOM) && !seen.result.any(Seen::INTS) {
+            return self.join_short(x, y, slowly);
+        }
         if !(a.any(Seen::INTS)
             && b.any(Seen::INTS)
             && matches!(op, Arith::Add | Arith::Subtract | Arith::Multiply))

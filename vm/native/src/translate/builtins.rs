@@ -28,6 +28,7 @@ impl Translator<'_> {
                 let list = self.object(list, Kind::List as u32);
                 self.length(list).slot()
             }
+            (Builtin::Len, &[text]) if self.is_long_text(text, a) => self.text_length(text).slot(),
             (Builtin::Push, &[list, item]) if on_list => self.push(list, item, seen.operands[1]),
             (Builtin::Pop, &[list]) if on_list => self.pop(list),
             (Builtin::Min | Builtin::Max, &[x, y]) if a.only(Seen::INTS) && b.only(Seen::INTS) => {

@@ -247,6 +247,7 @@ impl<'a> Translator<'a> {
         let result = self.cursor.func.dfg.first_result(call);
         outer.into_iter().for_each(|outer| self.store_at(Area::Context, outer, discarding));
         self.forget_exit();
+        self.state().search = None;
 
         let callee_has_left = self.make_exit(frames, true, discards);
         let check = |this: &mut Self| {

@@ -139,7 +139,11 @@ impl Translator<'_> {
         }
     }
 
-    fn contains(&mut self, container: Slot, item: Slot, _seen: &InstrProfile) -> Test {
+    fn contains(&mut self, container: Slot, item: Slot, seen: &InstrProfile) -> Test {
+        let keys = Seen::INTS | Seen::ATOM | Seen::BOOL | Seen::OBJECT;
+        if self.is_map(container, seen.operands[1]) && item.likely(seen.operands[0]).only(keys) {
+            return self.has_key(container, item);
+        }
         let (item, container) = (self.tagged(item), self.tagged(container));
         let result = self.compare_slowly(Comparison::In, item, container);
         self.is_word(Slot::Held(result, Type::Any), Value::TRUE)

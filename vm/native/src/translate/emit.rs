@@ -27,8 +27,6 @@ pub enum Area {
     Lists,
     Items,
     Fields,
-    /// Memory that another thread writes. No load from it is like any other.
-    Shared,
 }
 
 impl<'a> Translator<'a> {
@@ -56,13 +54,10 @@ impl<'a> Translator<'a> {
     }
 
     pub(super) fn flags(&mut self, area: Area) -> MemFlagsData {
-        let dfg = &mut self.cursor.func.dfg;
-        let user_id =
-            area as u32 + if let Area::Shared = area { dfg.num_insts() as u32 } else { 0 };
-        let name = ["context", "counts", "globals", "fixed", "lists", "items", "fields", "shared"]
-            [area as usize];
-        let region =
-            dfg.alias_regions.insert(AliasRegionData { user_id, description: name.into() });
+        let name =
+            ["context", "counts", "globals", "fixed", "lists", "items", "fields"][area as usize];
+        let data = AliasRegionData { user_id: area as u32, description: name.into() };
+        let region = self.cursor.func.dfg.alias_regions.insert(data);
         MemFlagsData::trusted().with_alias_region(Some(region))
     }
 
@@ -173,6 +168,7 @@ impl<'a> Translator<'a> {
         let failed = self.test(IntCC::Equal, result, Value::NONE as i64);
         self.leave_if(failed);
         self.forget_exit();
+        self.state().search = None;
         result
     }
 

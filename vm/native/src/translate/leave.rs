@@ -10,7 +10,7 @@ use crate::helpers;
 use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I64};
-use cranelift_codegen::ir::{self, Block, BlockArg, InstBuilder};
+use cranelift_codegen::ir::{self, Block, BlockArg, InstBuilder, MemFlagsData};
 use std::mem::offset_of;
 use toyc_bytecode::{Instr, Reg};
 use toyc_vm::Site;
@@ -56,7 +56,11 @@ impl Translator<'_> {
         let is_cold =
             self.cursor.current_block().is_some_and(|here| self.cursor.func.layout.is_cold(here));
         let next = if is_cold { self.cold_block() } else { self.new_block() };
-        self.cursor.ins().brif(condition, to, &[], next, &[]);
+        // With a block of its own, the moves that the edge needs stay out of the hot code.
+        let edge = self.cold_block();
+        self.cursor.ins().brif(condition, edge, &[], next, &[]);
+        self.cursor.goto_bottom(edge);
+        self.cursor.ins().jump(to, &[]);
         self.cursor.goto_bottom(next);
     }
 
@@ -147,15 +151,22 @@ impl Translator<'_> {
                 self.world.max_depth.saturating_sub(MAX_INLINED_FRAMES + 1).min(i64::MAX as usize);
             let too_deep = self.test(IntCC::UnsignedGreaterThan, self.depth, deepest as i64);
             self.leave_if(too_deep);
-            self.poll();
+            self.poll(true);
         }
     }
 
-    /// Leaves if the native stack is full, a collection is due or there has been an interrupt.
-    pub(super) fn poll(&mut self) {
-        let limit = self.load_at(Area::Shared, self.world.addresses.stack_limit);
-        let stack = self.cursor.ins().get_stack_pointer(I64);
-        let must_leave = self.cursor.ins().icmp(IntCC::UnsignedLessThan, stack, limit);
+    /// Leaves if a collection is due or there has been an interrupt, and on entry to a function
+    /// if the native stack is full.
+    pub(super) fn poll(&mut self, is_entry: bool) {
+        // Any other kind of load would be taken for one that has been done already.
+        let address = self.word(self.world.addresses.stack_limit as u64);
+        let limit = self.cursor.ins().atomic_load(I64, MemFlagsData::trusted(), address);
+        let must_leave = if is_entry {
+            let stack = self.cursor.ins().get_stack_pointer(I64);
+            self.cursor.ins().icmp(IntCC::UnsignedLessThan, stack, limit)
+        } else {
+            self.test(IntCC::Equal, limit, -1)
+        };
         self.leave_if(must_leave);
         if self.request.strategy == Strategy::General {
             let fuel = self.add_at(
@@ -182,7 +193,7 @@ impl Translator<'_> {
             let is_new_peak = self.cursor.ins().icmp(IntCC::UnsignedGreaterThan, depth, peak);
             self.rarely(is_new_peak, |this| {
                 this.store_at(Area::Counts, depth, address);
-                let stack = this.cursor.ins().get_stack_pointer(I64);
+                let stack = this.cursor.ins().get_frame_pointer(I64);
                 this.store_at(
                     Area::Counts,
                     stack,

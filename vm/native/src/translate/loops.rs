@@ -113,7 +113,7 @@ impl<'a> Translator<'a> {
         let mut state = self.state().clone();
         self.jump_to(&header);
 
-        state.exit = None;
+        (state.exit, state.search) = (None, None);
         for &(index, ty, _) in &header.params {
             let value = self.cursor.func.dfg.append_block_param(header.block, ty.machine_type());
             state.slots[index] = Some(Slot::Held(value, ty));
@@ -128,7 +128,7 @@ impl<'a> Translator<'a> {
         // An exit from earlier in the round would keep the old values alive beside the new.
         self.forget_exit();
         self.check_params(header);
-        self.poll();
+        self.poll(false);
         self.count_down_to(Uncounted::default());
         self.jump_to(header);
     }

@@ -72,6 +72,10 @@ impl<'a> Translator<'a> {
         let item = if self.is_list(container, seen.operands[0]) {
             let address = self.checked_item_address(container, index);
             self.load(Area::Items, address, field_offset(0))
+        } else if self.is_map(container, seen.operands[0]) {
+            return self.map_get(container, index);
+        } else if self.is_long_text(container, seen.operands[0]) {
+            return self.character(container, index);
         } else {
             let args = [container, index].map(|slot| self.tagged(slot));
             self.helper(helpers::get_index as *const (), &args)
@@ -90,8 +94,7 @@ impl<'a> Translator<'a> {
             let address = self.checked_item_address(container, index);
             self.write(Area::Items, address, field_offset(0), src, seen.operands[2]);
         } else {
-            let args = [container, index, src].map(|slot| self.tagged(slot));
-            self.helper(helpers::set_index as *const (), &args);
+            self.map_set(container, index, src, seen.operands[2]);
         }
     }
 

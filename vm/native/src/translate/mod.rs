@@ -14,8 +14,10 @@ mod guards;
 mod inlining;
 mod leave;
 mod loops;
+mod maps;
 mod memory;
 mod state;
+mod strings;
 
 use crate::analysis::Facts;
 use crate::context::Context;
@@ -206,6 +208,9 @@ impl<'a> Translator<'a> {
     }
 
     fn instruction(&mut self, instr: &'a Instr) {
+        if self.request.strategy == Strategy::Plain {
+            self.cursor.set_srcloc(ir::SourceLoc::new(self.body().pc as u32));
+        }
         let seen = self.seen();
         if self.cursor.func.dfg.num_insts() > MAX_SIZE || (seen.is_none() && needs_profile(instr)) {
             return self.leave();

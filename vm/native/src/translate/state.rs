@@ -1,6 +1,7 @@
 //! What the translator knows at a point in the code, and what is left of it where paths meet.
 
 use super::Translator;
+use super::maps::Search;
 use crate::exit::Uncounted;
 use crate::profile::Seen;
 use cranelift_codegen::cursor::Cursor;
@@ -16,6 +17,7 @@ pub struct State {
     /// A block that leaves to a point since which nothing has been changed, and how many
     /// instructions ago that was. The interpreter can run them again, so guards share it.
     pub exit: Option<(Block, usize)>,
+    pub search: Option<Search>,
     pub uncounted: Uncounted,
     /// The peak is known to be at least this many frames above the outermost.
     pub peak_checked: usize,
@@ -215,6 +217,7 @@ impl Translator<'_> {
         for Edge { state, .. } in &edges {
             merged.exit =
                 merged.exit.filter(|_| state.exit.map(|it| it.0) == merged.exit.map(|it| it.0));
+            merged.search = merged.search.filter(|_| state.search == merged.search);
             merged.peak_checked = merged.peak_checked.min(state.peak_checked);
             merged.uncounted.new_frames =
                 merged.uncounted.new_frames.min(state.uncounted.new_frames);
