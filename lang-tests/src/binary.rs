@@ -3,12 +3,16 @@
 use crate::{mask_unstable, repository_root};
 use serde_json::Value;
 use std::ffi::OsStr;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, mpsc};
+use std::time::Duration;
 use std::{env, fs, thread};
 use tempfile::TempDir;
+
+/// Far beyond any real run. It turns a hang into a failure.
+const LONGEST_RUN: Duration = Duration::from_secs(120);
 
 /// Prepares `toyc ARGS`. It runs in the repository's root unless it is given files of its own.
 pub fn toyc(args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Toyc {
@@ -53,20 +57,27 @@ impl Toyc {
         &mut self.command
     }
 
-    /// Runs to the end. A panic or a signal fails the test, whatever it expected.
+    /// Runs to the end. A panic, a signal or a hang fails the test, whatever it expected.
     pub fn run(mut self) -> Outcome {
         self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = self.command.spawn().expect("toyc starts");
         let mut pipe = child.stdin.take().expect("stdin is piped");
-        let output = thread::scope(|scope| {
+        let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
+        let (closed, has_closed) = mpsc::channel();
+        let (stdout, stderr) = thread::scope(|scope| {
             // A program may end without reading its input.
             scope.spawn(move || pipe.write_all(&self.stdin).ok());
-            child.wait_with_output().expect("toyc ends")
+            let stdout = scope.spawn(|| io::read_to_string(stdout.expect("stdout is piped")));
+            scope.spawn(move || closed.send(io::read_to_string(stderr.expect("stderr is piped"))));
+            let stderr = has_closed.recv_timeout(LONGEST_RUN).unwrap_or_else(|_| {
+                child.kill().map(|()| format!("killed: still running after {LONGEST_RUN:?}"))
+            });
+            (stdout.join().expect("reading does not panic"), stderr)
         });
-        let stdout = String::from_utf8(output.stdout).expect("stdout is UTF-8");
-        let stderr = String::from_utf8(output.stderr).expect("stderr is UTF-8");
-        let Some(status @ (0..=3 | 130)) = output.status.code() else {
-            panic!("{:?} ended with {}\n{stderr}", self.command, output.status);
+        let (stdout, stderr) = (stdout.expect("stdout is UTF-8"), stderr.expect("stderr is UTF-8"));
+        let ending = child.wait().expect("toyc ends");
+        let Some(status @ (0..=3 | 130)) = ending.code() else {
+            panic!("{:?} ended with {}\n{stderr}", self.command, ending);
         };
         Outcome { status, stdout, stderr, folder: self.folder }
     }
