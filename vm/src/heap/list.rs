@@ -134,22 +134,27 @@ impl Heap {
 
     #[inline(always)]
     pub(crate) fn push(&mut self, list: List, item: Value) -> Outcome<()> {
-        while !self.push_in_place(list, item) {
-            self.grow_list(list)?;
+        while !self.try_push(list, item) {
+            if list.len() == list.capacity() {
+                self.grow_list(list)?
+            } else {
+                self.make_room_to_remember()
+            }
         }
         Ok(())
     }
 
-    /// Pushes if the array has room, and says whether it had.
+    /// Pushes if that needs no more memory, and says whether it did.
     #[inline(always)]
-    pub(crate) fn push_in_place(&mut self, list: List, item: Value) -> bool {
+    pub(crate) fn try_push(&mut self, list: List, item: Value) -> bool {
         let len = list.len();
-        let has_room = len < list.capacity();
-        if has_room {
+        // SAFETY: the slot is within the array.
+        let pushed =
+            len < list.capacity() && unsafe { self.try_write(list.array().slot(len), item) };
+        if pushed {
             list.0.init(List::LENGTH, Value::size(len + 1));
-            self.store(list.array(), len, item);
         }
-        has_room
+        pushed
     }
 
     #[inline(never)]

@@ -222,25 +222,39 @@ impl Heap {
         unsafe { self.write(object.slot(index), value) }
     }
 
-    /// The write barrier.
+    /// Stores into an object, behind the write barrier.
     ///
     /// # Safety
     /// `slot` must be a field of a live object that holds values.
     #[inline(always)]
     pub unsafe fn write(&mut self, slot: *mut Value, value: Value) {
         // SAFETY: the caller's promise.
-        unsafe {
-            if self.needs_barrier(slot, value) && !self.is_young(*slot) {
-                self.remember(slot);
-            }
-            *slot = value;
+        while !unsafe { self.try_write(slot, value) } {
+            self.make_room_to_remember();
         }
     }
 
-    /// Whether the store might make an old object refer to a young one.
+    /// As [`Heap::write`], but it calls nothing: it gives `false` if it would have to.
+    ///
+    /// # Safety
+    /// As for [`Heap::write`].
     #[inline(always)]
-    pub(crate) fn needs_barrier(&self, slot: *mut Value, value: Value) -> bool {
-        self.in_nursery(value.bits()) && !self.in_nursery(slot.addr() as u64)
+    pub(crate) unsafe fn try_write(&mut self, slot: *mut Value, value: Value) -> bool {
+        // SAFETY: the caller's promise.
+        let slot = unsafe { &mut *slot };
+        // A slot that already holds a young value has been remembered.
+        if self.in_nursery(value.bits())
+            && !self.in_nursery(std::ptr::from_mut(slot).addr() as u64)
+            && !self.is_young(*slot)
+        {
+            std::hint::cold_path();
+            if self.remembered.len() == self.remembered.capacity() {
+                return false;
+            }
+            self.remembered.push(slot);
+        }
+        *slot = value;
+        true
     }
 
     #[inline(always)]
@@ -253,15 +267,14 @@ impl Heap {
         self.in_nursery(value.bits()) && value.is_object()
     }
 
-    #[inline(never)]
-    fn remember(&mut self, slot: *mut Value) {
+    #[cold]
+    fn make_room_to_remember(&mut self) {
         // A loop can store to the same slots for ever without allocating.
-        if self.remembered.len() == self.remembered.capacity() && self.remembered.len() >= 1 << 20 {
+        if self.remembered.len() >= 1 << 20 {
             self.remembered.sort_unstable();
             self.remembered.dedup();
-            self.remembered.reserve(self.remembered.len());
         }
-        self.remembered.push(slot);
+        self.remembered.reserve(self.remembered.len().max(256));
     }
 
     fn empty_nursery(&mut self) {

@@ -1,7 +1,6 @@
 //! The layout that all heap objects share: a header word, then fields.
 
 use crate::value::Value;
-use std::ptr::NonNull;
 
 /// The low byte of a header. It is even, so that it is never mistaken for a forwarding address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -82,8 +81,9 @@ impl Header {
 }
 
 /// A heap object, valid until the next collection.
+// Not `NonNull`, or every `Option<Object>` in a fast path would cost a test for null.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Object(NonNull<Value>);
+pub struct Object(*mut Value);
 
 impl Object {
     /// # Safety
@@ -91,15 +91,13 @@ impl Object {
     #[inline(always)]
     pub(crate) unsafe fn place(address: *mut Value, header: Header) -> Object {
         // SAFETY: the caller's promise.
-        unsafe {
-            address.cast::<Header>().write(header);
-            Object(NonNull::new_unchecked(address))
-        }
+        unsafe { address.cast::<Header>().write(header) };
+        Object(address)
     }
 
     #[inline(always)]
     pub(super) fn address(self) -> *mut Value {
-        self.0.as_ptr()
+        self.0
     }
 
     #[inline(always)]
@@ -166,9 +164,7 @@ impl Value {
     #[inline(always)]
     pub(crate) fn untag_object(self) -> Object {
         debug_assert!(self.is_object());
-        let address = (self.bits() - Value::OBJECT_TAG) as usize;
-        // SAFETY: an object's address is not null.
-        Object(unsafe { NonNull::new_unchecked(std::ptr::with_exposed_provenance_mut(address)) })
+        Object(std::ptr::with_exposed_provenance_mut((self.bits() - Value::OBJECT_TAG) as usize))
     }
 
     #[inline(always)]

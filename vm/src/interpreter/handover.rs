@@ -76,8 +76,11 @@ impl Interpreter {
         let destination = self.routines[site.function].destination();
         let words = offset + destination.frame_words;
         if !self.stack.reach(self.fp.wrapping_add(words)) {
-            // The next call or collection enforces the limit, once the frames are whole.
-            self.grow_stack(words).map_err(|fault| self.fail(*fault))?;
+            // Garbage cannot be collected while the frames are not whole, so the heap is left for
+            // the next call or collection to count.
+            let fits = self.stack_bytes() + words * WORD <= self.runtime.options.max_memory;
+            let grown = if fits { self.grow_stack(words) } else { Err(Fault::out_of_memory()) };
+            grown.map_err(|fault| self.fail(*fault))?;
             self.stack.reach(self.fp.wrapping_add(words));
         }
         // SAFETY: the stack has room for the link and the frame.

@@ -95,6 +95,7 @@ impl Op {
 }
 
 /// A function's ops, and what a call needs to know about it.
+#[repr(align(64))]
 pub struct Routine {
     pub entry: *mut Op,
     /// The argument count that needs no default and no rest list, if there is one.
@@ -104,7 +105,7 @@ pub struct Routine {
     pub frame_words: u32,
     /// Whether an op has changed form since neighbours were last fused.
     pub changed: bool,
-    pub flow: OnceCell<Flow>,
+    flow: OnceCell<Box<Flow>>,
     ops: Vec<Op>,
 }
 
@@ -152,6 +153,11 @@ impl Routine {
     #[inline(always)]
     pub fn destination(&self) -> Destination {
         Destination { entry: self.entry, frame_words: self.frame_words as usize }
+    }
+
+    /// `function` is the one that was lowered.
+    pub fn flow(&self, function: &Function) -> &Flow {
+        self.flow.get_or_init(|| Box::new(Flow::of(function)))
     }
 
     /// The address of each op. They are reached only through `entry`, as running code does.

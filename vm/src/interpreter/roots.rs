@@ -5,7 +5,7 @@ use super::stack::{Link, RawFrame};
 use crate::fault::{Fault, Outcome};
 use crate::heap::Tracer;
 use crate::value::Value;
-use toyc_bytecode::{Flow, Reg};
+use toyc_bytecode::Reg;
 
 impl Interpreter {
     /// Collects garbage, and enforces the memory limit.
@@ -22,9 +22,7 @@ impl Interpreter {
                 for frame in std::iter::successors(innermost, |frame| frame.caller()) {
                     if cached.0 != Some((frame.ip, frame.kept)) {
                         let function = frame.site.function;
-                        let flow = routines[function]
-                            .flow
-                            .get_or_init(|| Flow::of(&program.functions[function]));
+                        let flow = routines[function].flow(&program.functions[function]);
                         let kept = |reg: &Reg| frame.kept.is_none_or(|kept| reg.index() < kept);
                         cached.0 = Some((frame.ip, frame.kept));
                         cached.1.clear();

@@ -271,9 +271,7 @@ impl Interpreter {
     }
 
     pub fn flow(&self, function: FuncId) -> &Flow {
-        self.routines[function]
-            .flow
-            .get_or_init(|| Flow::of(&self.runtime.program.functions[function]))
+        self.routines[function].flow(&self.runtime.program.functions[function])
     }
 
     /// The value of a register, if the frame holds one there.

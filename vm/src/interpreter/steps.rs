@@ -244,8 +244,7 @@ impl Cpu<'_> {
     #[inline(always)]
     fn store(&mut self, slot: *mut Value, value: Value) -> Option<Flow> {
         // SAFETY: both callers pass a field of a live object.
-        unsafe { self.vm.runtime.heap.write(slot, value) };
-        self.next()
+        unsafe { self.vm.runtime.heap.try_write(slot, value) }.then(|| self.next())?
     }
 
     #[inline(always)]
@@ -283,7 +282,7 @@ impl Cpu<'_> {
     #[inline(always)]
     pub fn push(&mut self) -> Option<Flow> {
         let (list, item) = (self.get(Reg(0)).as_list()?, self.get(Either(1)));
-        self.vm.runtime.heap.push_in_place(list, item).then(|| self.give(Value::NIL))?
+        self.vm.runtime.heap.try_push(list, item).then(|| self.give(Value::NIL))?
     }
 
     #[inline(always)]
