@@ -8,6 +8,7 @@ mod engine;
 mod exit;
 mod figures;
 mod options;
+mod replay;
 mod source_file;
 mod stats;
 mod terminal;

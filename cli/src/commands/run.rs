@@ -1,7 +1,7 @@
 //! `toyc run`.
 
 use crate::compile::Compiled;
-use crate::console::{Output, Streams, Tape};
+use crate::console::{Output, StatusLine, Streams, Tape};
 use crate::engine::{self, Ending};
 use crate::exit::Result;
 use crate::options::RunOptions;
@@ -9,7 +9,7 @@ use crate::watchdog::Watchdog;
 use crate::{stats, terminal, text, traceback};
 use std::io;
 use std::time::{Duration, Instant};
-use toyc_bytecode::FunctionKind;
+use toyc_bytecode::{FuncId, FunctionKind};
 use toyc_compiler::Compilation;
 use toyc_vm::Machine;
 
@@ -25,34 +25,47 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self) -> Result {
-        let compiled = self.options.program.compile(self.options.tco.mode())?;
-        let output = Output::stdout();
-        let console = Streams { input: Tape::new(io::stdin()).reader(), output: output.clone() };
+        let mode = self.options.tco.mode();
+        let compiled = self.options.program.compile(mode)?;
+        let (tape, output) = (Tape::new(io::stdin()), Output::stdout());
+        let console = Streams { input: tape.reader(), output: output.clone() };
         let settings = self.options.settings(self.stats.is_some());
         let mut machine = engine::build(&compiled.program, &settings, Box::new(console))?;
 
         let watchdog = Watchdog::start(machine.interrupter(), self.options.timeout);
-        let (ending, time) = run(&mut machine, &compiled, &watchdog);
+        let status = StatusLine::start();
+        let mut top_levels = Vec::new();
+        let (ending, time) = run(&mut machine, &compiled, &watchdog, &mut top_levels);
         let ending = ending.after_flush(output.flush(), &watchdog);
+        drop(status);
 
-        let result = traceback::report(&ending, &machine, &compiled, &settings);
-        if result.is_ok() {
-            explain_silence(&machine, &compiled);
-        }
-        if let Some(format) = self.stats {
+        let stats = self.stats.map(|format| {
             machine.measure_heap();
-            terminal::tell(&stats::render(format, &machine.stats(), time));
+            stats::render(format, &machine.stats(), time)
+        });
+        let (compiled, settings, tape) = (&compiled, &settings, &tape);
+        let run = traceback::Run { compiled, mode, settings, tape, top_levels: &top_levels };
+        let result = run.report(&ending, &mut machine);
+        if result.is_ok() {
+            explain_silence(&machine, compiled);
         }
+        stats.inspect(|stats| terminal::tell(stats));
         result
     }
 }
 
 /// Runs the top level, then prints the value of `-e`. The time is that of the last part to run.
-fn run(machine: &mut Machine, compiled: &Compiled, watchdog: &Watchdog) -> (Ending, Duration) {
+fn run(
+    machine: &mut Machine,
+    compiled: &Compiled,
+    watchdog: &Watchdog,
+    started: &mut Vec<FuncId>,
+) -> (Ending, Duration) {
     let Compilation { main, expression, .. } = *compiled.compilation;
     let mut time = Duration::ZERO;
     for function in main.into_iter().chain(expression) {
         machine.start(function);
+        started.push(function);
         let start = Instant::now();
         let ending = Ending::of(machine.resume(), watchdog);
         time = start.elapsed();

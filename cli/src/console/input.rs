@@ -1,5 +1,6 @@
 //! A program's input, a line at a time.
 
+use super::status;
 use super::worker::Worker;
 use crate::figures;
 use std::io::{self, BufRead, ErrorKind, Read};
@@ -62,6 +63,7 @@ impl Input {
             }));
         }
         let worker = self.worker.as_mut().expect("the source has become a worker");
+        let _busy = status::terminal_in_use();
         if !worker.is_busy() {
             worker.start(vec![0; BLOCK]);
         }

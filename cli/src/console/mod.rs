@@ -2,11 +2,13 @@
 
 mod input;
 mod output;
+mod status;
 mod tape;
 mod worker;
 
 use input::Input;
 pub use output::Output;
+pub use status::StatusLine;
 pub use tape::{Reader, Tape};
 
 use std::io;

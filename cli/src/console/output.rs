@@ -1,5 +1,6 @@
 //! A program's standard output: written at each line on a terminal, and otherwise in blocks.
 
+use super::status;
 use super::worker::Worker;
 use std::cell::RefCell;
 use std::io::{self, ErrorKind, IsTerminal, Write};
@@ -73,6 +74,7 @@ impl Buffer {
                 stdout.write_all(bytes).and_then(|()| stdout.flush())
             })
         });
+        let _busy = status::terminal_in_use();
         worker.start(mem::take(&mut self.bytes));
         self.bytes = worker.wait()?;
         self.bytes.clear();

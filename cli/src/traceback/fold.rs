@@ -5,6 +5,12 @@ use std::ops::Range;
 /// The most frames in a cycle that is still recognised.
 const LONGEST_CYCLE: usize = 12;
 
+/// The outermost frames say how the program got there, so some are always shown.
+const OUTERMOST: usize = 3;
+
+/// The innermost frame, the outermost ones, and a line for those between.
+pub const LEAST_ROOM: usize = OUTERMOST + 2;
+
 /// A stretch of frames, by their positions in the list that was folded.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Piece {
@@ -18,11 +24,9 @@ pub enum Piece {
     Omitted(Range<usize>),
 }
 
-/// Covers `0..count` in at most `room` pieces, which must be more than a cycle needs.
+/// Covers `0..count` in at most `room` pieces, which must be [`LEAST_ROOM`] or more.
 /// Frames with equal keys count as repeats.
 pub fn fold<K: PartialEq>(count: usize, room: usize, key: impl Fn(usize) -> K) -> Vec<Piece> {
-    /// The outermost frames say how the program got there, so some are always shown.
-    const OUTERMOST: usize = 4;
     let mut pieces = Vec::new();
     let mut at = 0;
     while at < count {
@@ -32,7 +36,9 @@ pub fn fold<K: PartialEq>(count: usize, room: usize, key: impl Fn(usize) -> K) -
         };
         let needed = shown + usize::from(repeats.is_some());
         if pieces.len() + needed + 1 + OUTERMOST > room && pieces.len() + (count - at) > room {
-            pieces.push(Piece::Omitted(at..count - OUTERMOST));
+            let spare = room - (pieces.len() + 1 + OUTERMOST);
+            pieces.extend((at..at + spare).map(Piece::Frame));
+            pieces.push(Piece::Omitted(at + spare..count - OUTERMOST));
             pieces.extend((count - OUTERMOST..count).map(Piece::Frame));
             break;
         }

@@ -1,38 +1,33 @@
 //! The diagnostic above the frames: the cause, the place, the values and a hint.
 
+use super::Run;
 use super::frames::Stack;
-use crate::compile::Compiled;
+use super::recursion::{self, Diagnosis};
 use crate::diagnostic::Diagnostic;
-use crate::engine::{Ending, Settings};
+use crate::engine::Ending;
 use crate::text::{self, PAGE_WIDTH};
 use crate::{figures, watchdog::Alarm};
 use codespan_reporting::diagnostic::Label;
 use toyc_bytecode::{Origin, Span};
 use toyc_compiler::Sources;
-use toyc_vm::{Culprit, Failure, FailureKind, Machine};
+use toyc_vm::{Culprit, Failure, FailureKind};
 
-pub fn of(
-    ending: &Ending,
-    machine: &Machine,
-    stack: &Stack,
-    compiled: &Compiled,
-    settings: &Settings,
-) -> Diagnostic {
-    let sources = compiled.sources();
-    let origin = machine.frames().next().map(|frame| &frame.function().origins[frame.site().pc]);
-    let stopped_here = || vec!["the program was here".to_owned()];
-    let (title, mut remarks, hint) = match ending {
+pub fn of(ending: &Ending, stack: &Stack, run: Run) -> Diagnostic {
+    let sources = run.compiled.sources();
+    let innermost = stack.machine.frames().next();
+    let origin = innermost.map(|frame| &frame.function().origins[frame.site().pc]);
+    let stopped =
+        |title| (title, vec!["the program was here".to_owned()], recursion::of_interruption(stack));
+    let (title, mut remarks, Diagnosis { culprit, notes, hint }) = match ending {
         Ending::Failed(failure) => {
-            let (title, limit, hint) = describe(failure, stack, settings);
+            let (title, limit, diagnosis) = describe(failure, stack, run);
             let values = failure.culprits.iter().filter_map(|it| value_of(it, origin?, sources));
-            (title, values.chain(limit).collect(), hint)
+            (title, values.chain(limit).collect(), diagnosis)
         }
         Ending::Stopped(Alarm::Timeout(limit)) => {
-            (format!("timed out after {}", figures::time(*limit)), stopped_here(), None)
+            stopped(format!("timed out after {}", figures::time(*limit)))
         }
-        Ending::Stopped(Alarm::CtrlC) | Ending::Finished => {
-            ("interrupted".to_owned(), stopped_here(), None)
-        }
+        Ending::Stopped(Alarm::CtrlC) | Ending::Finished => stopped("interrupted".to_owned()),
     };
     remarks.dedup();
 
@@ -43,47 +38,40 @@ pub fn of(
             label.message = std::mem::take(&mut remarks).join(", ");
         }
         diagnostic.labels.push(label);
+        if let Some(other) = culprit.filter(|&culprit| culprit != span) {
+            let label = Label::secondary(other.source, other.range());
+            diagnostic.labels.push(label.with_message("frames pile up here"));
+        }
     }
-    diagnostic.with_notes(remarks).with_notes_iter(hint.map(|hint| format!("hint: {hint}")))
+    let hint = hint.map(|hint| format!("hint: {hint}"));
+    diagnostic.with_notes(remarks).with_notes(notes).with_notes_iter(hint)
 }
 
-/// The title, the limit that was reached, and the hint.
-fn describe(
-    failure: &Failure,
-    stack: &Stack,
-    settings: &Settings,
-) -> (String, Option<String>, Option<String>) {
-    let (message, hint) = (failure.message.clone(), failure.hint.clone());
+/// The title, the limit that was reached, and the advice.
+fn describe(failure: &Failure, stack: &Stack, run: Run) -> (String, Option<String>, Diagnosis) {
+    let message = failure.message.clone();
+    let advice =
+        |fallback| Diagnosis { hint: failure.hint.clone().or(fallback), ..Diagnosis::default() };
     match &failure.kind {
-        FailureKind::Error | FailureKind::Output(_) => (message, None, hint),
-        FailureKind::Raised => (format!("raised and never caught: {message}"), None, hint),
+        FailureKind::Error | FailureKind::Output(_) => (message, None, advice(None)),
+        FailureKind::Raised => (format!("raised and never caught: {message}"), None, advice(None)),
         FailureKind::Input(error) => {
-            (format!("cannot read the input: {}", text::cause(error)), None, hint)
+            (format!("cannot read the input: {}", text::cause(error)), None, advice(None))
         }
         FailureKind::OutOfMemory => {
-            let limit = figures::bytes(settings.vm.max_memory as u64);
-            let advice = format!("Stack and heap share {limit}. Change that with --max-memory.");
-            (message, None, hint.or(Some(advice)))
+            let limit = figures::bytes(run.settings.vm.max_memory as u64);
+            let hint = format!("Stack and heap share {limit}. Change that with --max-memory.");
+            (message, None, advice(Some(hint)))
         }
         FailureKind::StackOverflow => {
-            let limit = figures::counted(settings.vm.max_depth as u64, "frame");
-            (message, Some(format!("over the limit of {limit}")), Some(overflow_hint(stack)))
+            let limit = figures::counted(run.settings.vm.max_depth as u64, "frame");
+            (
+                message,
+                Some(format!("over the limit of {limit}")),
+                recursion::of_overflow(stack, run),
+            )
         }
     }
-}
-
-fn overflow_hint(stack: &Stack) -> String {
-    match stack.waiting_on_tail_calls() {
-        kept if kept * 2 > stack.depth() => {
-            "Frames that wait on a tail call have nothing left to do. \
-             With the pass (--tco=all, the default) they would be reused."
-        }
-        _ => {
-            "A frame has to stay while it has work to do after its call. \
-             Check that the recursion reaches its base case, or raise --max-depth."
-        }
-    }
-    .to_owned()
 }
 
 /// "`n` is 0", unless the source says that much by itself.
