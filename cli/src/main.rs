@@ -8,12 +8,14 @@ mod engine;
 mod exit;
 mod figures;
 mod options;
+mod recording;
 mod replay;
 mod source_file;
 mod stats;
 mod terminal;
 mod text;
 mod traceback;
+mod views;
 mod watchdog;
 
 use clap::{ColorChoice, Parser};

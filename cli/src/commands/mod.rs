@@ -1,8 +1,11 @@
 //! One module for each command: its options, and an `execute` method.
 
+mod compare;
 mod dump;
 mod dump_native;
+mod report;
 mod run;
+mod trace;
 
 use crate::exit::Result;
 
@@ -10,6 +13,12 @@ use crate::exit::Result;
 pub enum Command {
     /// Run a program
     Run(run::Run),
+    /// Run it with and without the optimisation, and compare
+    Compare(compare::Compare),
+    /// Show the stack at each step
+    Trace(trace::Trace),
+    /// Write a page that animates both stacks
+    Report(report::Report),
     /// Print a program's bytecode under its source lines
     Dump(dump::Dump),
 }
@@ -18,6 +27,9 @@ impl Command {
     pub fn execute(self) -> Result {
         match self {
             Command::Run(command) => command.execute(),
+            Command::Compare(command) => command.execute(),
+            Command::Trace(command) => command.execute(),
+            Command::Report(command) => command.execute(),
             Command::Dump(command) => command.execute(),
         }
     }
