@@ -1,21 +1,23 @@
 //! Times toy programs beside their twins in other languages, and prints Markdown tables.
 //!
-//! `cargo bench -p lang-tests -- --help` lists the options.
+//! `cargo bench -p lang-tests --bench peers -- --help` lists the options.
 
+mod markdown;
 mod program;
 mod runtime;
 mod tables;
+mod timing;
 
 use clap::{Parser, ValueEnum};
 use program::Program;
 use runtime::Runtime;
-use std::collections::HashMap;
+use std::convert::identity;
 use std::path::Path;
-use std::process::{Command, ExitCode, Stdio};
-use std::time::Instant;
+use std::process::ExitCode;
+use timing::{START_UP_RUNS, Times};
 
 #[derive(Parser)]
-#[command(bin_name = "cargo bench -p lang-tests --")]
+#[command(bin_name = "cargo bench -p lang-tests --bench peers --")]
 struct Options {
     /// Run only the programs whose name contains one of these, or that have one as a tag
     filters: Vec<String>,
@@ -29,9 +31,6 @@ struct Options {
     #[arg(long, hide = true)]
     bench: bool,
 }
-
-/// Seconds, for each runtime that ran.
-type Times = HashMap<Runtime, f64>;
 
 fn main() -> ExitCode {
     match benchmark(&Options::parse()) {
@@ -47,13 +46,7 @@ fn benchmark(options: &Options) -> Result<(), String> {
     let scratch = tempfile::tempdir().map_err(|error| error.to_string())?;
     let mut runtimes = Runtime::value_variants().to_vec();
     runtimes.retain(|runtime| options.runtimes.is_empty() || options.runtimes.contains(runtime));
-    runtimes.retain(|runtime| {
-        let installed = runtime.is_installed();
-        if !installed {
-            eprintln!("note: skipping {runtime}, which is not installed");
-        }
-        installed
-    });
+    let runtimes = Runtime::installed(runtimes);
     let mut programs = Program::all();
     if !options.filters.is_empty() {
         programs.retain(|program| options.filters.iter().any(|filter| program.matches(filter)));
@@ -62,7 +55,6 @@ fn benchmark(options: &Options) -> Result<(), String> {
         return Err("no program has such a name or tag".to_owned());
     }
 
-    const START_UP_RUNS: u16 = 21;
     let start_up = measure(&Program::empty(), &runtimes, START_UP_RUNS, scratch.path())?;
     let mut results = Vec::new();
     for program in programs {
@@ -76,7 +68,6 @@ fn benchmark(options: &Options) -> Result<(), String> {
     Ok(())
 }
 
-/// The runtimes take turns, so that a drift in the machine's speed falls on all of them alike.
 fn measure(
     program: &Program,
     runtimes: &[Runtime],
@@ -86,37 +77,8 @@ fn measure(
     let mut entrants = Vec::new();
     for &runtime in runtimes {
         if let Some(source) = program.source_for(runtime) {
-            entrants.push((runtime, runtime.prepare(&source, scratch)?, Vec::new()));
+            entrants.push((runtime, runtime.prepare(&source, scratch)?));
         }
     }
-    let mut first_answer = None;
-    for _ in 0..runs {
-        for (runtime, command, samples) in &mut entrants {
-            let start = Instant::now();
-            let answer = output_of(command)?;
-            samples.push(start.elapsed().as_secs_f64());
-            let (first, expected) = first_answer.get_or_insert_with(|| (*runtime, answer.clone()));
-            if answer != *expected {
-                let name = &program.name;
-                return Err(format!("{name}: {first} says {expected:?}, {runtime} {answer:?}"));
-            }
-        }
-    }
-    Ok(entrants.into_iter().map(|(runtime, _, samples)| (runtime, median(samples))).collect())
-}
-
-fn output_of(command: &mut Command) -> Result<String, String> {
-    match command.stdin(Stdio::null()).output() {
-        Ok(output) if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into()),
-        Ok(output) => {
-            let stderr = String::from_utf8_lossy(&output.stderr);
-            Err(format!("{command:?} ended with {}\n{stderr}", output.status))
-        }
-        Err(error) => Err(format!("{command:?}: {error}")),
-    }
-}
-
-fn median(mut samples: Vec<f64>) -> f64 {
-    samples.sort_by(f64::total_cmp);
-    samples[(samples.len() - 1) / 2].midpoint(samples[samples.len() / 2])
+    timing::race(entrants, runs, None, identity).map_err(|why| format!("{}: {why}", program.name))
 }

@@ -1,6 +1,6 @@
 //! The runtimes, and how each one is started.
 
-use crate::output_of;
+use crate::timing::output_of;
 use clap::ValueEnum;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -58,8 +58,16 @@ impl Runtime {
         }
     }
 
-    pub fn is_installed(self) -> bool {
-        Command::new(self.invocation().0).arg("--version").output().is_ok()
+    /// Leaves out, with a note, those that cannot be started.
+    pub fn installed(mut runtimes: Vec<Runtime>) -> Vec<Runtime> {
+        runtimes.retain(|runtime| {
+            let installed = Command::new(runtime.invocation().0).arg("--version").output().is_ok();
+            if !installed {
+                eprintln!("note: skipping {runtime}, which is not installed");
+            }
+            installed
+        });
+        runtimes
     }
 
     /// The command to time. C is compiled now, into `scratch`.

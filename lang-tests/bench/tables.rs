@@ -1,6 +1,7 @@
-//! The results as Markdown.
+//! The tables of results.
 
 use crate::Runtime::{self, *};
+use crate::markdown::{line, print_table};
 use crate::{Program, Times};
 use std::collections::BTreeSet;
 use std::iter;
@@ -100,23 +101,4 @@ fn geometric_mean(ratios: Vec<f64>) -> Option<f64> {
 
 fn headings(names: impl Iterator<Item = String>) -> Vec<String> {
     iter::once("program".to_owned()).chain(names).collect()
-}
-
-fn line(name: &str, figures: impl Iterator<Item = Option<f64>>, decimals: usize) -> Vec<String> {
-    let cells = figures.map(|figure| figure.map_or(String::new(), |x| format!("{x:.decimals$}")));
-    iter::once(name.to_owned()).chain(cells).collect()
-}
-
-fn print_table(title: &str, table: &[Vec<String>]) {
-    let width = |column: usize| table.iter().map(|line| line[column].len()).max().unwrap_or(0);
-    let columns = 1..table[0].len();
-    println!("\n### {title}\n");
-    for (index, line) in table.iter().enumerate() {
-        let cells = columns.clone().map(|column| format!(" {:>1$} |", line[column], width(column)));
-        println!("| {:1$} |{2}", line[0], width(0), cells.collect::<String>());
-        if index == 0 {
-            let rules = columns.clone().map(|column| "-".repeat(width(column) + 1) + ":|");
-            println!("|{}|{}", "-".repeat(width(0) + 2), rules.collect::<String>());
-        }
-    }
 }
