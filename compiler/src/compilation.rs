@@ -2,6 +2,7 @@
 
 use crate::codegen::{self, Tables};
 use crate::pending::Renderer;
+use crate::recursion;
 use crate::resolve::{self, Resolution, Unit};
 use crate::syntax::{self, DefId, Expr, ExprId, ExprKind, Form, Param, StmtKind, Tree};
 use crate::tail_calls::{self, Positions};
@@ -73,6 +74,7 @@ pub fn compile(request: Request) -> Result<Compilation, Failure> {
         let variables = &this.resolution.scopes[expression.root].variables;
         this.bound = variables.iter().filter_map(|&id| this.tables.globals[id]).collect();
     }
+    this.warnings = recursion::warnings(&this);
     Ok(this)
 }
 

@@ -1,9 +1,11 @@
 //! One module for each command: its options, and an `execute` method.
 
+mod check;
 mod compare;
 mod dump;
 mod dump_native;
 mod report;
+mod rewrite;
 mod run;
 mod trace;
 
@@ -19,6 +21,10 @@ pub enum Command {
     Trace(trace::Trace),
     /// Write a page that animates both stacks
     Report(report::Report),
+    /// Say which recursive calls are tail calls, and why the others are not
+    Check(check::Check),
+    /// Write a function as a loop, with an accumulator or with continuations
+    Rewrite(rewrite::Rewrite),
     /// Print a program's bytecode under its source lines
     Dump(dump::Dump),
 }
@@ -30,6 +36,8 @@ impl Command {
             Command::Compare(command) => command.execute(),
             Command::Trace(command) => command.execute(),
             Command::Report(command) => command.execute(),
+            Command::Check(command) => command.execute(),
+            Command::Rewrite(command) => command.execute(),
             Command::Dump(command) => command.execute(),
         }
     }

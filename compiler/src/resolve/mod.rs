@@ -10,7 +10,7 @@ mod declare;
 mod spelling;
 mod traps;
 
-use crate::syntax::{DefId, ExprId, Slashes, StmtId, Symbol, Tree};
+use crate::syntax::{DefId, ExprId, ExprKind, Slashes, StmtId, Symbol, Tree};
 use crate::{CompileError, MAX_ERRORS, Sources};
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -126,6 +126,15 @@ impl Resolution {
     pub fn function(&self, expr: ExprId) -> Option<DefId> {
         match self.variables[self.variable(expr)?].kind {
             VariableKind::Function(def) => Some(def),
+            _ => None,
+        }
+    }
+
+    /// The built-in that `expr` calls by name, if it is such a call.
+    pub fn builtin_called(&self, tree: &Tree, expr: ExprId) -> Option<Builtin> {
+        let ExprKind::Call { callee, .. } = tree[expr].kind else { return None };
+        match self.bindings[tree.unwrapped(callee)] {
+            Binding::Builtin(builtin) => Some(builtin),
             _ => None,
         }
     }

@@ -35,6 +35,14 @@ pub struct Line {
     pub tokens: Range<usize>,
 }
 
+/// The comments in `text`, each with its mark.
+pub fn comments(text: &str) -> impl Iterator<Item = &str> {
+    let tokens = Kind::lexer(text).spanned();
+    let comments =
+        tokens.filter(|(kind, _)| matches!(kind, Ok(Kind::Comment | Kind::SlashComment)));
+    comments.map(|(_, range)| text[range].trim_end())
+}
+
 /// Lexes the part of `text` that `part` covers.
 pub fn lex(text: &str, part: Span) -> Lexed {
     let mut lexer = Lexer { text, out: Lexed::default(), open: Vec::new(), line_has_error: false };

@@ -24,6 +24,8 @@ lalrpop_util::lalrpop_mod!(
 
 pub use builder::MAX_NESTING;
 pub(crate) use habits::HYPHEN_HINT;
+pub(crate) use lexer::comments;
 pub(crate) use parser::{Form, Parsed, is_incomplete, parse};
 pub(crate) use slashes::Slashes;
+pub(crate) use token::is_space;
 pub use tree::*;

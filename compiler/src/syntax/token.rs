@@ -233,3 +233,8 @@ fn rest_of_string(lexer: &mut Lexer<Kind>) -> bool {
     }
     false
 }
+
+/// Whether `c` only separates tokens.
+pub fn is_space(c: char) -> bool {
+    c.is_whitespace() || is_invisible(c)
+}

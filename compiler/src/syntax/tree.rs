@@ -285,6 +285,15 @@ impl Tree {
         }
     }
 
+    /// [Walks](Tree::walk) every expression of `def`'s own code, defaults first.
+    pub fn walk_definition(&self, def: DefId, mut visit: impl FnMut(ExprId)) {
+        let defaults = self[def].params.iter().filter_map(|param| param.default);
+        defaults.for_each(|default| self.walk(default, &mut visit));
+        self.walk_block(&self[def].body, &mut |stmt| {
+            self[stmt].kind.for_each_expr(|expr| self.walk(expr, &mut visit));
+        });
+    }
+
     /// Visits the statements of `block` at every depth, in source order. It does not enter the
     /// bodies of functions.
     pub fn walk_block(&self, block: &Block, visit: &mut impl FnMut(StmtId)) {
