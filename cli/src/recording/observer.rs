@@ -8,7 +8,7 @@ use crate::exit::Result;
 use std::rc::Rc;
 use toyc_bytecode::{FuncId, Function};
 use toyc_compiler::{Pending, TcoMode};
-use toyc_vm::{Detail, Machine, Site, Stop};
+use toyc_vm::{Detail, Interrupter, Machine, Site, Stop};
 
 /// How many characters of a value the views show.
 pub(super) const SHORT_VALUE: usize = 28;
@@ -215,6 +215,10 @@ impl Observer {
             Some(live) => live.finish(subject, mode, compiled, started, stop).map(Some),
             None => started.check_ctrl_c().map(|()| None),
         }
+    }
+
+    pub fn interrupter(&self) -> Interrupter {
+        self.machine().interrupter()
     }
 
     pub(super) fn is_interrupted(&self) -> bool {

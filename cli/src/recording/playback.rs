@@ -1,6 +1,6 @@
 //! The steps of a run that a view asks for, with the rest counted.
 
-use super::{Observer, Run, Step, Subject};
+use super::{Observer, Outcome, Run, Step, Subject};
 use crate::exit::Result;
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
@@ -24,8 +24,8 @@ pub struct Windows {
     total: Option<u64>,
     /// Only this function's steps are played, and gaps count only those.
     function: Option<String>,
-    /// For a function: how many of its steps lie before each range but the first.
-    skipped: u64,
+    /// For a function: the step after which its gap comes, and the size of that gap.
+    skipped: Option<(u64, u64)>,
 }
 
 impl Windows {
@@ -37,7 +37,7 @@ impl Windows {
             .filter(|range| !range.is_empty())
             .collect();
         ranges.sort_by_key(|range| *range.start());
-        Windows { ranges: ranges.into(), total, function: None, skipped: 0 }
+        Windows { ranges: ranges.into(), total, function: None, skipped: None }
     }
 
     pub fn only(self, function: Option<&str>) -> Windows {
@@ -47,26 +47,31 @@ impl Windows {
     /// The first and last `each` steps of one function. Finding them takes an observed pass.
     pub fn ends_of(subject: &Subject, run: &Run, function: &str, each: usize) -> Result<Windows> {
         let mut observer = Observer::replay(subject, run)?;
-        let (mut head_end, mut tail, mut count) = (0, VecDeque::new(), 0);
+        let (mut head, mut tail, mut skipped) = (Vec::new(), VecDeque::new(), 0);
         while observer.steps() < run.steps
+            && (head.len() < each || run.outcome != Outcome::Timeout)
             && let Some(event) = observer.advance()
         {
             if observer.function(event.function).name != function {
                 continue;
             }
-            count += 1;
-            if count <= each {
-                head_end = event.number;
+            if head.len() < each {
+                head.push(event.number);
             } else {
                 tail.push_back(event.number);
-                tail.drain(..tail.len().saturating_sub(each));
+                skipped += tail.drain(..tail.len().saturating_sub(each)).count() as u64;
             }
         }
+        let head_end = head.last().copied().unwrap_or(0);
+        if observer.steps() < run.steps {
+            // The end is out of reach, so whose the remaining steps are is unknown.
+            tail.clear();
+            skipped = run.steps - head_end;
+        }
         observer.finish(subject)?;
-        let skipped = count.saturating_sub(each + tail.len()) as u64;
-        let tail = tail.front().zip(tail.back()).map(|(&first, &last)| first..=last);
-        let windows = Windows::new([1..=head_end].into_iter().chain(tail), Some(run.steps));
-        Ok(Windows { skipped, ..windows.only(Some(function)) })
+        let steps = head.into_iter().chain(tail).map(|step| step..=step);
+        let windows = Windows::new(steps, Some(run.steps)).only(Some(function));
+        Ok(Windows { skipped: Some((head_end, skipped)), ..windows })
     }
 }
 
@@ -85,13 +90,10 @@ impl Playback {
 
     /// Leaves out the steps up to `last`.
     fn leave_out(&mut self, last: u64) -> Option<Entry> {
-        let (first, steps) = (self.reached == 0, last.saturating_sub(self.reached));
+        let steps = last.saturating_sub(self.reached);
+        let skipped = self.windows.skipped.take_if(|(after, _)| *after <= self.reached);
         self.reached += steps;
-        let counted = match self.windows.function {
-            None => steps,
-            Some(_) if first || steps == 0 => 0,
-            Some(_) => std::mem::take(&mut self.windows.skipped),
-        };
+        let counted = if self.windows.function.is_some() { skipped?.1 } else { steps };
         (counted > 0).then_some(Entry::Gap(counted))
     }
 }

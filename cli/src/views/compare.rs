@@ -10,8 +10,11 @@ use crate::terminal::{CALL, HEADING, TAIL_CALL, paint};
 use crate::text::{self, PAGE_WIDTH};
 use anstyle::Style;
 use serde_json::{Value, json};
+use std::time::{Duration, Instant};
 use toyc_compiler::TcoMode;
 
+/// A run shorter than this is timed three times, and the best time counts.
+const BRIEF: Duration = Duration::from_millis(20);
 const LABELS: usize = 17;
 const GUTTER: usize = 3;
 
@@ -39,7 +42,14 @@ impl Comparison {
     /// Only the first run's output goes to `echo`.
     pub fn new(subject: &Subject, modes: &[TcoMode], mut echo: Echo) -> Result<Comparison> {
         let side = |&mode| {
-            let run = Run::to_compare(subject, mode, std::mem::replace(&mut echo, Echo::Nowhere))?;
+            let (start, echo) = (Instant::now(), std::mem::replace(&mut echo, Echo::Nowhere));
+            let mut run = Run::to_compare(subject, mode, echo)?;
+            // Cold caches would make whichever side ran first look the slower.
+            if run.outcome == Outcome::Ok && start.elapsed() < BRIEF {
+                for _ in 0..2 {
+                    run.time = run.time.min(Run::new(subject, mode, Echo::Nowhere)?.time);
+                }
+            }
             Ok(Side { profile: Profile::new(subject, &run)?, run })
         };
         Ok(Comparison { sides: modes.iter().map(side).collect::<Result<_>>()? })
@@ -123,8 +133,8 @@ impl Comparison {
         let has_overflow = self.sides.iter().any(|it| it.run.outcome == Outcome::StackOverflow);
         Some(match run.outcome {
             Outcome::Timeout if has_overflow => format!(
-                "{reused} Tail calls that never reach a base case do not overflow: \
-                 they run for ever."
+                "{reused} Tail calls never overflow, so if it should have finished by now, \
+                 check that they reach a base case."
             ),
             _ if run.stats.peak_frames == self.peak() => {
                 format!("{reused} The peak is the same, because other calls set it.")

@@ -1,4 +1,4 @@
-//! One step as one line: the frames from the outermost in, each with the work that it waits to do.
+//! One step as a row of frames, from the outermost in, each with the work that it waits to do.
 
 use super::screen::{fit, width};
 use crate::figures::count;
@@ -8,26 +8,57 @@ use crate::text;
 use std::rc::Rc;
 
 const LONGEST_WORK: usize = 32;
+/// A stack that fits in this many lines is shown whole.
+const MOST_LINES: usize = 3;
 
-pub fn line(step: &Step, columns: usize) -> String {
-    let own = step.split().1;
-    let last = |call: &str| match step.event.kind {
+pub fn lines(step: &Step, columns: usize) -> Vec<String> {
+    let room = columns - "  | ".len();
+    let own = own(step, if step.event.depth == 1 { columns } else { room });
+    let draw = |fold: &Fold| {
+        let more = || paint(QUIET, &format!("… {} more", count(fold.hidden as u64)));
+        let frame = |frame| fit(waiting(frame), room);
+        let cells = (fold.outer.iter().map(frame))
+            .chain((fold.hidden > 0).then(more))
+            .chain(fold.inner.iter().map(frame));
+        wrap(cells.chain([own.clone()]), columns)
+    };
+    // A deeper one gets a single line, or two if that is what it takes to show a waiting frame.
+    let allowed = |fold: &Fold| match (fold.hidden, fold.inner.len() + fold.outer.len()) {
+        (0, _) | (_, 0) => MOST_LINES,
+        (_, 1) => 2,
+        _ => 1,
+    };
+    let fitting =
+        folds(step).find_map(|it| Some(draw(&it)).filter(|lines| lines.len() <= allowed(&it)));
+    fitting.expect("the shortest fold has two cells")
+}
+
+/// The event's own frame. Where room is short, the call gives way before its value.
+fn own(step: &Step, columns: usize) -> String {
+    let call = &step.split().1.call;
+    let ending = |sign: char| {
+        let room = columns.saturating_sub(text::width(&step.value) + 3).max(columns / 2);
+        format!("{} {sign} {}", text::clip(call, room), paint(HEADING, &step.value))
+    };
+    let cell = match step.event.kind {
         Kind::Call => paint(HEADING, call),
         Kind::TailCall => paint(TAIL_CALL, call),
-        Kind::Return => format!("{call} ⇒ {}", paint(HEADING, &step.value)),
-        Kind::Unwind => format!("{call} ✗ {}", paint(HEADING, &step.value)),
+        Kind::Return => ending('⇒'),
+        Kind::Unwind => ending('✗'),
     };
-    let draw = |Fold { outer, hidden, inner }: Fold| {
-        let gap = (hidden > 0).then(|| paint(QUIET, &format!("…{} more", count(hidden as u64))));
-        let cells = outer.iter().map(waiting).chain(gap).chain(inner.iter().map(waiting));
-        cells.chain([last(&own.call)]).collect::<Vec<_>>().join(&paint(QUIET, " │ "))
-    };
-    folds(step).map(draw).find(|line| width(line) <= columns).unwrap_or_else(|| {
-        // Not even the count fits, so what is left goes to the call and its value.
-        let gap = if step.event.depth > 1 { "… │ " } else { "" };
-        let room = columns.saturating_sub(text::width(gap) + width(&last("")));
-        fit(gap.to_owned() + &last(&text::clip(&own.call, room.max(columns / 2))), columns)
-    })
+    fit(cell, columns)
+}
+
+fn wrap(cells: impl Iterator<Item = String>, columns: usize) -> Vec<String> {
+    let (mut lines, bar) = (Vec::<String>::new(), paint(QUIET, " │ "));
+    for cell in cells {
+        match lines.last_mut() {
+            None => lines.push(cell),
+            Some(line) if width(line) + 3 + width(&cell) <= columns => line.extend([&*bar, &cell]),
+            Some(_) => lines.push(format!(" {bar}{cell}")),
+        }
+    }
+    lines
 }
 
 fn waiting(frame: &Rc<Frame>) -> String {

@@ -4,14 +4,15 @@ use super::compare::output_difference;
 use super::screen::{Screen, fit, pad, width};
 use super::tree::{Selection, Tree};
 use super::{events, expand, graph, heading, left_out, result, stack};
-use crate::exit::Result;
-use crate::figures::{count, counted};
+use crate::exit::{Exit, Result};
+use crate::figures::count;
 use crate::recording::{
     Echo, Entry, Kind, Observer, Outcome, Playback, Row, Run, Step, Steps, Subject, Windows, pair,
     verdict,
 };
 use crate::terminal::{HEADING, QUIET, paint};
 use crate::text::{self, PAGE_WIDTH};
+use crate::watchdog::{Alarm, Watchdog};
 use toyc_compiler::TcoMode;
 
 /// A run of up to this many steps is shown whole.
@@ -139,11 +140,7 @@ impl Tracer<'_> {
             (_, [left, right]) => {
                 let needs = |tree: &Tree| tree.lines(PAGE_WIDTH).iter().map(|it| width(it)).max();
                 let columns = self.begin_columns([left, right].map(|it| needs(it).unwrap_or(0)))?;
-                let (left, right) = (left.lines(columns[0]), right.lines(columns[1]));
-                for row in 0..left.len().max(right.len()) {
-                    let cell = |lines: &[String]| lines.get(row).cloned().unwrap_or_default();
-                    self.write_columns(columns, [cell(&left), cell(&right)])?;
-                }
+                self.write_columns(columns, [left.lines(columns[0]), right.lines(columns[1])])?;
                 self.write_totals(&runs, Some(columns))?;
             }
             (_, trees) => {
@@ -169,22 +166,19 @@ impl Tracer<'_> {
         }
 
         let written = match &mut playbacks[..] {
-            [left, right] => self.write_rows(pair(left, right)).map(Some),
+            [left, right] => self.write_both(left, right).map(Some),
             playbacks => self.write_entries(&mut playbacks[0], runs.first()).map(|()| None),
         };
         let written = written.and_then(|columns| self.screen.flush().map(|()| columns));
-        let finish = |playback: Playback| playback.observer.finish(self.subject);
-        let columns = match written {
-            Ok(columns) => columns,
-            Err(exit) => {
-                playbacks.into_iter().rev().for_each(drop);
-                return Err(exit);
+        // Watches end in the reverse of the order in which they began.
+        let mut finished = Vec::new();
+        for playback in playbacks.into_iter().rev() {
+            if written.is_ok() {
+                finished.extend(playback.observer.finish(self.subject)?);
             }
-        };
-        let finished: Vec<_> = playbacks.into_iter().rev().map(finish).collect();
-        for run in finished.into_iter().rev() {
-            runs.extend(run?);
         }
+        let columns = written?;
+        runs.extend(finished.into_iter().rev());
         if runs.len() > 1 || runs[0].outcome != Outcome::Timeout || !self.is_live() {
             self.write_totals(&runs, columns)?;
         }
@@ -217,31 +211,39 @@ impl Tracer<'_> {
             let headings = format!("{:>numbers$} event  {:>depths$}  {stack}", "step", "depth");
             self.screen.line(&paint(QUIET, &headings))?;
         }
-        let mut echoes = Repeats::default();
+        let mut repeats = Repeats::default();
         for entry in entries {
-            let line = match (&entry, self.trace.view) {
-                (Entry::Step(step), View::Stack) => {
-                    let event = step.event;
+            let margin = match (&entry, self.trace.view) {
+                (Entry::Step(Step { event, .. }), View::Stack) => {
                     let kind = if event.kind == Kind::TailCall { "tail" } else { event.kind.key() };
                     let (number, depth) = (count(event.number), count(event.depth as u64));
-                    let margin = format!("{number:>numbers$} {kind:6} {depth:>depths$}  ");
-                    paint(QUIET, &margin) + &stack::line(step, PAGE_WIDTH - margin.len())
+                    format!("{number:>numbers$} {kind:6} {depth:>depths$}  ")
                 }
-                (Entry::Gap(_), View::Stack) => {
-                    " ".repeat(numbers + 1) + &self.cell(&entry, PAGE_WIDTH)
-                }
-                (Entry::Step(step), _) if echoes.is_repeat(step) => continue,
-                _ => self.cell(&entry, PAGE_WIDTH),
+                (Entry::Gap(_), View::Stack) => " ".repeat(numbers + 1),
+                (Entry::Step(step), _) if repeats.is_repeat(step) => continue,
+                _ => String::new(),
             };
-            self.screen.line(&line)?;
+            let (indent, mut margin) = (margin.len(), Some(margin));
+            for line in self.cell(&entry, PAGE_WIDTH - indent) {
+                let margin = format!("{:indent$}", margin.take().unwrap_or_default());
+                self.screen.line(&(paint(QUIET, &margin) + &line))?;
+            }
         }
         // The top level may have had work of its own to do on the last result.
         match run.filter(|run| self.trace.view == View::Expand && run.outcome == Outcome::Ok) {
-            Some(run @ Run { result: Some(value), .. }) if !echoes.ends_with(value) => {
+            Some(run @ Run { result: Some(value), .. }) if !repeats.ends_with(value) => {
                 self.screen.line(&result(run, PAGE_WIDTH))
             }
             _ => Ok(()),
         }
+    }
+
+    fn write_both(&self, left: &mut Playback, right: &mut Playback) -> Result<[usize; 2]> {
+        // Ctrl-C reaches only the latest watch, so one more has to speak for both machines.
+        let watchdog = Watchdog::start(left.observer.interrupter(), Some(self.subject.timeout));
+        let is_wanted = || watchdog.alarm() != Some(Alarm::CtrlC);
+        let columns = self.write_rows(pair(left, right).take_while(|_| is_wanted()))?;
+        if is_wanted() { Ok(columns) } else { self.screen.flush().and(Err(Exit::Interrupted)) }
     }
 
     fn write_rows(&self, mut rows: impl Iterator<Item = Row>) -> Result<[usize; 2]> {
@@ -251,13 +253,15 @@ impl Tracer<'_> {
         // A live run's output would get ahead of its steps.
         let sample: Vec<Row> =
             rows.by_ref().take(if self.is_live() { 0 } else { SAMPLE_ROWS }).collect();
-        let needs = |side| sample.iter().map(|row| width(&cell(row, side, PAGE_WIDTH))).max();
+        let needs = |side| {
+            sample.iter().flat_map(|row| cell(row, side, PAGE_WIDTH)).map(|it| width(&it)).max()
+        };
         let columns = self.begin_columns([0, 1].map(|side| needs(side).unwrap_or(PAGE_WIDTH)))?;
-        let mut echoes = [Repeats::default(), Repeats::default()];
+        let mut repeats = [Repeats::default(), Repeats::default()];
         for row in sample.into_iter().chain(rows) {
             let is_old = [0, 1].map(|side| match &row[side] {
                 Some(Entry::Step(step)) if self.trace.view == View::Expand => {
-                    echoes[side].is_repeat(step)
+                    repeats[side].is_repeat(step)
                 }
                 entry => entry.is_none(),
             });
@@ -268,11 +272,11 @@ impl Tracer<'_> {
         Ok(columns)
     }
 
-    fn cell(&self, entry: &Entry, columns: usize) -> String {
+    fn cell(&self, entry: &Entry, columns: usize) -> Vec<String> {
         match (entry, self.trace.view) {
-            (Entry::Gap(steps), _) => fit(paint(QUIET, &left_out(*steps)), columns),
-            (Entry::Step(step), View::Expand) => expand::line(step, columns),
-            (Entry::Step(step), _) => stack::line(step, columns),
+            (Entry::Gap(steps), _) => vec![fit(paint(QUIET, &left_out(*steps)), columns)],
+            (Entry::Step(step), View::Expand) => vec![expand::line(step, columns)],
+            (Entry::Step(step), _) => stack::lines(step, columns),
         }
     }
 
@@ -282,13 +286,19 @@ impl Tracer<'_> {
         let room = PAGE_WIDTH - text::width(DIVIDER);
         let left = needs[0].min((room / 2).max(room.saturating_sub(needs[1])));
         let left = left.clamp(NARROWEST, room - NARROWEST);
-        let columns = [left, room - left];
-        self.write_columns(columns, [0, 1].map(|side| paint(HEADING, heading(self.modes[side]))))?;
+        let columns = [left, if left == room / 2 { left } else { room - left }];
+        self.write_columns(
+            columns,
+            [0, 1].map(|side| vec![paint(HEADING, heading(self.modes[side]))]),
+        )?;
         Ok(columns)
     }
 
-    fn write_columns(&self, columns: [usize; 2], [left, right]: [String; 2]) -> Result {
-        self.screen.line(&format!("{}{DIVIDER}{right}", pad(&left, columns[0])))
+    fn write_columns(&self, columns: [usize; 2], [left, right]: [Vec<String>; 2]) -> Result {
+        (0..left.len().max(right.len())).try_for_each(|row| {
+            let [left, right] = [&left, &right].map(|it| it.get(row).map_or("", String::as_str));
+            self.screen.line(&format!("{}{DIVIDER}{right}", pad(left, columns[0])))
+        })
     }
 
     fn write_totals(&self, runs: &[Run], columns: Option<[usize; 2]>) -> Result {
@@ -296,10 +306,13 @@ impl Tracer<'_> {
             (Outcome::Ok, Some(_)) => format!("result {}", result(run, columns - 7)),
             _ => result(run, columns),
         };
-        let peak = |run: &Run| format!("peak {}", counted(run.stats.peak_frames as u64, "frame"));
+        let peak = |run: &Run| format!("peak frames {}", count(run.stats.peak_frames as u64));
         if let (Some(columns), [left, right]) = (columns, runs) {
             let both = |cell: &dyn Fn(&Run, usize) -> String| {
-                self.write_columns(columns, [cell(left, columns[0]), cell(right, columns[1])])
+                self.write_columns(
+                    columns,
+                    [vec![cell(left, columns[0])], vec![cell(right, columns[1])]],
+                )
             };
             both(&|_, _| String::new())?;
             both(&ending)?;
@@ -314,10 +327,15 @@ impl Tracer<'_> {
         if run.steps > 0 {
             self.screen.line("")?;
         }
-        let (calls, reused) = (counted(run.stats.calls, "call"), count(run.stats.tail_calls));
-        let totals =
-            format!("{}; {calls}, {reused} reused a frame; {}", ending(run, 36), peak(run));
-        self.screen.paragraph(&totals)?;
+        let (calls, tail_calls) = (count(run.stats.calls), count(run.stats.tail_calls));
+        let totals = format!("calls {calls}   tail calls {tail_calls}   {}", peak(run));
+        let ending = if run.outcome == Outcome::Ok {
+            ending(run, PAGE_WIDTH)
+        } else {
+            run.outcome.words().into()
+        };
+        let fits = text::width(&ending) + 3 + totals.len() <= PAGE_WIDTH;
+        self.screen.line(&format!("{ending}{}{totals}", if fits { "   " } else { "\n" }))?;
         if self.trace.steps.is_none() && run.steps > SHORT_RUN && self.trace.function.is_none() {
             let hint = "To see more, add --steps A..B, --function NAME or --all.";
             self.screen.line(&paint(QUIET, hint))?;

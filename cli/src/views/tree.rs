@@ -36,6 +36,7 @@ pub struct Node {
     pub step: u64,
     /// How many frames of the tree lie below its own.
     level: usize,
+    depth: usize,
 }
 
 /// Which calls go into a tree.
@@ -89,6 +90,7 @@ impl Tree {
                     result: String::new(),
                     has_more: false,
                     step: event.number,
+                    depth: event.depth,
                     level: parent.map_or(0, |it| nodes[it.0].level + usize::from(!is_tail_call)),
                 });
             }
@@ -111,9 +113,9 @@ impl Tree {
             let hidden = node.level.saturating_sub(MOST_GUIDES.min(columns / 8));
             let mut margin = match hidden {
                 0 => String::new(),
-                _ => format!("{:<6}", format!("+{}", count(hidden as u64 + 2))),
+                _ => format!("{:8} ", format!("depth {}", count(node.depth as u64))),
             };
-            let first = if hidden == 0 { 0 } else { hidden + 2 };
+            let first = if hidden == 0 { 0 } else { (hidden + 3).min(node.level - 1) };
             for (level, &goes_on) in guides.iter().enumerate().skip(first) {
                 margin += match (level + 1 == node.level && !node.is_tail_call, goes_on) {
                     (true, true) => "├─ ",
@@ -122,7 +124,9 @@ impl Tree {
                     (false, false) => "   ",
                 };
             }
-            lines.push(paint(QUIET, &margin) + &node.text(columns - text::width(&margin)));
+            lines.push(
+                paint(QUIET, &margin) + &node.text(columns.saturating_sub(text::width(&margin))),
+            );
             guides.push(false);
         }
         if self.left_out > 0 {
