@@ -13,7 +13,7 @@ pub type Result<T = ()> = std::result::Result<T, Exit>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub enum Exit {
-    /// Whoever was reading the output has seen enough, which is no fault.
+    /// Whoever was reading the output has seen enough, or has said `quit`. That is no fault.
     ClosedPipe = 0,
     /// The program met an error, a limit or the time-out.
     Failed = 1,

@@ -3,12 +3,15 @@
 mod commands;
 mod compile;
 mod console;
+mod debugger;
 mod diagnostic;
 mod engine;
 mod exit;
 mod figures;
 mod options;
+mod prompt;
 mod recording;
+mod repl;
 mod replay;
 mod source_file;
 mod stats;
@@ -19,6 +22,8 @@ mod views;
 mod watchdog;
 
 use clap::{ColorChoice, Parser};
+use std::env;
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 /// Runs textbook pseudocode, and shows what tail calls do to the stack
@@ -34,7 +39,10 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = match env::args_os().len() {
+        1 if io::stdin().is_terminal() => Cli::parse_from(["toyc", "repl"]),
+        _ => Cli::parse(),
+    };
     match cli.color {
         ColorChoice::Auto => {}
         ColorChoice::Always => anstream::ColorChoice::Always.write_global(),

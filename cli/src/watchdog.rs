@@ -1,6 +1,7 @@
 //! Stops a run at Ctrl-C or at its time-out.
 
 use crate::exit::Exit;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, Once, OnceLock, PoisonError};
 use std::time::Duration;
@@ -64,6 +65,13 @@ pub fn is_ringing() -> bool {
     current().as_ref().is_some_and(|watch| watch.alarm.get().is_some())
 }
 
+/// From now on no Ctrl-C ends the process, which holds work that was typed in.
+pub fn survive_ctrl_c() {
+    IS_INTERACTIVE.store(true, Ordering::Relaxed);
+}
+
+static IS_INTERACTIVE: AtomicBool = AtomicBool::new(false);
+
 impl Watch {
     /// Says whether this was the first alarm.
     fn raise(&self, alarm: Alarm) -> bool {
@@ -80,7 +88,8 @@ fn current() -> MutexGuard<'static, Option<Arc<Watch>>> {
 
 /// A second Ctrl-C does not wait for the traceback.
 fn on_ctrl_c() {
-    if !current().as_ref().is_some_and(|watch| watch.raise(Alarm::CtrlC)) {
+    let is_handled = current().as_ref().is_some_and(|watch| watch.raise(Alarm::CtrlC));
+    if !is_handled && !IS_INTERACTIVE.load(Ordering::Relaxed) {
         process::exit(Exit::Interrupted as i32);
     }
 }

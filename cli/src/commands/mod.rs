@@ -2,8 +2,11 @@
 
 mod check;
 mod compare;
-mod dump;
+mod completions;
+mod debug;
+pub mod dump;
 mod dump_native;
+mod repl;
 mod report;
 mod rewrite;
 mod run;
@@ -27,6 +30,12 @@ pub enum Command {
     Rewrite(rewrite::Rewrite),
     /// Print a program's bytecode under its source lines
     Dump(dump::Dump),
+    /// Step through a program, forwards and backwards
+    Debug(debug::Debug),
+    /// Type in functions and try them
+    Repl(repl::Repl),
+    /// Print a script that lets a shell complete these commands
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -39,6 +48,9 @@ impl Command {
             Command::Check(command) => command.execute(),
             Command::Rewrite(command) => command.execute(),
             Command::Dump(command) => command.execute(),
+            Command::Debug(command) => command.execute(),
+            Command::Repl(command) => command.execute(),
+            Command::Completions(command) => command.execute(),
         }
     }
 }

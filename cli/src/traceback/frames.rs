@@ -8,7 +8,7 @@ use crate::text::{self, PAGE_WIDTH};
 use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
-use toyc_bytecode::{Function, Instr, Reg};
+use toyc_bytecode::{Function, Instr, Reg, Span};
 use toyc_compiler::Sources;
 use toyc_vm::{Frame, Machine, Site};
 
@@ -89,7 +89,8 @@ impl<'a> Stack<'a> {
         for (piece, call) in pieces.iter().zip(&calls) {
             let asides = match piece {
                 Piece::Frame(index) => {
-                    let place = place(self.frame(*index), self.sources);
+                    let frame = self.frame(*index);
+                    let place = place(frame.function().origins[frame.site().pc].span, self.sources);
                     text += &format!("  in {}   {place}\n", text::pad(call, width));
                     let replaced = self.level(*index).and_then(|it| self.history.replaced(it));
                     replaced.map(|it| it.render()).unwrap_or_default()
@@ -178,9 +179,8 @@ fn assigns(function: &Function, reg: Reg) -> bool {
 }
 
 /// `main.toy:3`. Only a diagnostic gives the whole path.
-pub fn place(frame: Frame, sources: &Sources) -> String {
+pub fn place(span: Span, sources: &Sources) -> String {
     const LONGEST_NAME: usize = 32;
-    let span = frame.function().origins[frame.site().pc].span;
     let path = &sources.get(span.source).name;
     let file = Path::new(path).file_name().and_then(|file| file.to_str()).unwrap_or(path);
     format!("{}:{}", text::clip(file, LONGEST_NAME), sources.line(span))
