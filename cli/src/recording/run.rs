@@ -157,7 +157,7 @@ impl Live {
 
 impl Outcome {
     /// `None` for an ending that says nothing about the program.
-    fn of(ending: &Ending) -> Option<Outcome> {
+    pub fn of(ending: &Ending) -> Option<Outcome> {
         match ending {
             Ending::Finished => Some(Outcome::Ok),
             Ending::Stopped(Alarm::Timeout(_)) => Some(Outcome::Timeout),

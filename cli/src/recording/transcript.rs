@@ -41,7 +41,7 @@ impl Transcript {
         self.is_cut
     }
 
-    fn add(&mut self, text: &str) {
+    pub fn add(&mut self, text: &str) {
         self.hash.write(text.as_bytes());
         self.lines += text.bytes().filter(|&byte| byte == b'\n').count() as u64;
         self.is_cut |= self.kept.len() + text.len() > MOST_KEPT;
