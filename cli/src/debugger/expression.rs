@@ -5,8 +5,8 @@ use crate::compile::{self, Compiled};
 use crate::console::{Streams, Tape};
 use crate::exit::Exit;
 use crate::replay::may_change_state;
-use crate::text;
 use crate::watchdog::Watchdog;
+use crate::{terminal, text};
 use std::io;
 use std::rc::Rc;
 use toyc_bytecode::{FuncId, Function, FunctionKind, Variable};
@@ -25,15 +25,18 @@ impl Debugger {
         let machine = &mut self.cursor.machine;
         let output = self.timeline.output.clone();
         let console = Box::new(Streams { input: Tape::new(io::empty()).reader(), output });
+        machine.interrupter().take();
         let watchdog = Watchdog::start(machine.interrupter(), self.timeout);
         let value = evaluate(machine, expression, self.selected, console);
         let value = value.map(|value| text::safe(&value.show(LONGEST_VALUE)));
         drop(watchdog);
         self.timeline.output.flush().map_err(|error| Exit::cannot_write(&error))?;
+        let reply = value.map_or_else(|(message, hint)| refuse(message, hint), |value| say(&value));
         if may_change_state(&self.timeline.compiled.program, expression) {
             self.retrace()?;
+            terminal::note("anything that the expression changed has been put back.");
         }
-        value.map_or_else(|(message, hint)| refuse(message, hint), |value| say(&value))
+        reply
     }
 
     /// Adds a function that takes the variables of `scope` and gives the value of `source`.

@@ -76,7 +76,7 @@ impl Debugger {
                     work.filter(|it| text::width(&heading) + text::width(it) + 3 <= PAGE_WIDTH);
                 let work = work.map(|it| paint(QUIET, &format!("   {it}"))).unwrap_or_default();
                 writeln!(out, "{heading}{work}")?;
-                for line in self.replaced(history.as_ref(), index) {
+                for line in self.replaced(history.as_ref(), index, 3) {
                     writeln!(out, "   {}", paint(QUIET, &line))?;
                 }
             }
@@ -154,7 +154,7 @@ impl Debugger {
             &[format!("{size}, of {stack} in {}", counted(machine.depth() as u64, "frame"))],
         )?;
         let history = self.history();
-        match self.replaced(history.as_ref(), self.selected) {
+        match self.replaced(history.as_ref(), self.selected, 14) {
             lines if !lines.is_empty() => row("reused", &lines),
             _ if history
                 .is_some_and(|it| it.call(machine.depth() - self.selected - 1).is_none()) =>
@@ -275,10 +275,10 @@ impl Debugger {
         (machine.stats().tail_calls > 0).then(|| self.run().replay().history(machine))
     }
 
-    fn replaced(&self, history: Option<&History>, frame: usize) -> Vec<String> {
+    fn replaced(&self, history: Option<&History>, frame: usize, indent: usize) -> Vec<String> {
         let level = self.cursor.machine.depth().checked_sub(frame + 1);
         let replaced = history.zip(level).and_then(|(history, level)| history.replaced(level));
-        replaced.map(|it| it.render()).unwrap_or_default()
+        replaced.map(|it| it.render(PAGE_WIDTH - indent)).unwrap_or_default()
     }
 
     fn source_line(&self, source: SourceId, line: usize, mark: char) -> String {

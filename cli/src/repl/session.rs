@@ -16,7 +16,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 use toyc_bytecode::{FuncId, FunctionKind, GlobalId};
 use toyc_compiler::syntax::{DefinitionKind, ExprId, StmtKind};
-use toyc_compiler::{Compilation, Input, TcoMode};
+use toyc_compiler::{Compilation, Input, Request, TcoMode, compile_file};
 use toyc_vm::Machine;
 
 const LONGEST_RESULT: usize = 100_000;
@@ -67,13 +67,16 @@ impl Session {
 
     /// Runs an entry, and shows what it assigned and its value.
     pub fn enter(&mut self, text: &str) -> Result {
-        let entry = self.add(Input { name: &format!("<entry {}>", self.entries + 1), text })?;
+        let input = Input { name: &format!("<entry {}>", self.entries + 1), text };
+        let entry = self.add(input)?;
+        warn(input)?;
         self.entries += 1;
         self.run(entry, |session| session.outcome(entry))
     }
 
     pub fn load(&mut self, SourceFile { name, text }: &SourceFile) -> Result {
         let entry = self.add(Input { name, text })?;
+        warn(Input { name, text })?;
         self.run(entry, |session| session.definitions(entry))
     }
 
@@ -210,7 +213,9 @@ impl Session {
     /// What an entry has defined and assigned, then its value.
     fn outcome(&self, entry: FuncId) -> Vec<String> {
         let mut lines = self.definitions(entry);
-        for statement in self.statements(entry) {
+        let assigns =
+            |it: &&StmtKind| matches!(it, StmtKind::Assign { .. } | StmtKind::Update { .. });
+        for statement in self.statements(entry).filter(assigns) {
             let targets = statement.targets().iter().filter_map(|&it| self.assigned(it));
             for line in targets {
                 if !lines.contains(&line) {
@@ -257,4 +262,13 @@ impl Session {
         let body = &tree[self.compiled.compilation.definition_of(entry)].body;
         body.statements.iter().map(|&statement| &tree[statement].kind)
     }
+}
+
+/// Any function of a session may yet be redefined, so only text that would also run by itself,
+/// as a file, can be checked for likely mistakes.
+fn warn(input: Input) -> Result {
+    if compile_file(input.name, input.text).is_ok_and(|it| !it.warnings.is_empty()) {
+        compile::compile(Request { file: Some(input), ..Request::default() })?;
+    }
+    Ok(())
 }

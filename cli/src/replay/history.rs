@@ -1,7 +1,7 @@
 //! What the stack forgets: the call that made each live frame, and those that it replaced.
 
 use crate::figures::counted;
-use crate::text::{self, PAGE_WIDTH};
+use crate::text;
 use toyc_bytecode::Function;
 use toyc_vm::{Event, Machine};
 
@@ -106,7 +106,7 @@ impl Replaced<'_> {
     }
 
     /// `↑ replaced f(1), f(2), f(3) … f(50): 50 tail calls`, on as many lines as it takes.
-    pub fn render(&self) -> Vec<String> {
+    pub fn render(&self, columns: usize) -> Vec<String> {
         const LONGEST_CALL: usize = 56;
         let mut words: Vec<String> =
             self.latest.iter().map(|call| text::clip(call, LONGEST_CALL) + ",").collect();
@@ -124,7 +124,7 @@ impl Replaced<'_> {
         let mut lines = vec!["↑ replaced".to_owned()];
         for word in words {
             match lines.last_mut() {
-                Some(line) if text::width(line) + text::width(&word) < PAGE_WIDTH - 6 => {
+                Some(line) if text::width(line) + text::width(&word) < columns => {
                     *line += &format!(" {word}");
                 }
                 _ => lines.push(format!("  {word}")),

@@ -93,7 +93,7 @@ impl<'a> Stack<'a> {
                     let place = place(frame.function().origins[frame.site().pc].span, self.sources);
                     text += &format!("  in {}   {place}\n", text::pad(call, width));
                     let replaced = self.level(*index).and_then(|it| self.history.replaced(it));
-                    replaced.map(|it| it.render()).unwrap_or_default()
+                    replaced.map(|it| it.render(PAGE_WIDTH - 5)).unwrap_or_default()
                 }
                 Piece::Repeats { frames, cycle } => self.repeats(frames, *cycle),
                 Piece::Omitted(frames) => {
