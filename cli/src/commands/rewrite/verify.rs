@@ -6,17 +6,14 @@ use crate::engine::{self, Ending};
 use crate::exit::{Exit, Result};
 use crate::figures::{self, count, counted};
 use crate::options::RunOptions;
+use crate::recording::{DEFAULT_TIMEOUT, Outcome, Transcript};
 use crate::text;
-use crate::watchdog::{Alarm, Watchdog};
+use crate::watchdog::Watchdog;
 use std::cell::RefCell;
-use std::hash::{DefaultHasher, Hasher};
 use std::io;
 use std::rc::Rc;
-use std::time::Duration;
 use toyc_compiler::Compilation;
-use toyc_vm::{FailureKind, Stats};
-
-const TIMEOUT: Duration = Duration::from_secs(30);
+use toyc_vm::Stats;
 
 /// Refuses a rewrite that behaves differently. Otherwise gives sentences on what was compared.
 pub fn compare(
@@ -24,68 +21,30 @@ pub fn compare(
     [original, rewritten]: &[Compiled; 2],
     options: &RunOptions,
 ) -> Result<Vec<String>> {
-    let subject = match options.program.expression()? {
-        None if original.compilation.only_defines_functions => {
-            let note =
-                "nothing was run. To compare the two versions on a call, add -e and the call.";
-            return Ok(vec![note.to_owned()]);
+    let expression = options.program.expression()?.map(|it| text::one_line(it, 40));
+    let subject = match (original.compilation.only_defines_functions, expression) {
+        (true, None) => {
+            return Ok(vec![
+                "nothing was run. To compare the two versions, add -e and a call.".into(),
+            ]);
         }
-        None => "the top level".to_owned(),
-        Some(expression) if original.compilation.only_defines_functions => {
-            format!("`{}`", text::one_line(expression, 40))
-        }
-        Some(expression) => format!("the top level and `{}`", text::one_line(expression, 40)),
+        (true, Some(expression)) => format!("`{expression}`"),
+        (false, None) => "the top level".to_owned(),
+        (false, Some(expression)) => format!("the top level and `{expression}`"),
     };
     let tape = Tape::new(io::stdin());
     let before = Run::of(original, options, &tape)?;
-    if before.end == End::Timeout {
-        let limit = figures::time(options.timeout.unwrap_or(TIMEOUT));
+    if before.outcome == Outcome::Timeout {
+        let limit = figures::time(options.timeout.unwrap_or(DEFAULT_TIMEOUT));
         return Ok(vec![format!(
             "nothing was compared: the original did not finish {subject} in {limit}."
         )]);
     }
     let after = Run::of(rewritten, options, &tape)?;
-    let refuse = |before: String, after: String| {
+    let verdict = judge(&before, &after, &subject).map_err(|[before, after]| {
         let message = format!("cannot rewrite `{name}`: the two versions differ on {subject}");
-        Err(Exit::Failed
-            .report(message, &format!("The original {before}, but the rewrite {after}.")))
-    };
-    let is_cut_short = before.end.is_limit() || before.reached_depth_limit;
-    let verdict = match (&before.end, &after.end) {
-        // The program caught the overflow, and went on in a way that the rewrite has no cause to.
-        (end, End::Finished)
-            if before.reached_depth_limit && !end.is_limit() && before.output != after.output =>
-        {
-            format!(
-                "on {subject} the original overflows the stack and catches that, so the output was not compared."
-            )
-        }
-        (one, other) if one != other && !is_cut_short => {
-            return refuse(one.describe(), other.describe());
-        }
-        (one, other) => {
-            match before.output.first_difference(&after.output, one.is_limit(), other.is_limit()) {
-                Some((one, other)) => return refuse(one, other),
-                None if is_cut_short && one != other => {
-                    format!(
-                        "on {subject} the original {}, and the rewrite {}.",
-                        one.describe(),
-                        other.describe()
-                    )
-                }
-                None if *one != End::Finished => {
-                    format!("on {subject} each version {}.", one.describe())
-                }
-                None if before.output.lines == 0 => {
-                    format!("both versions ran {subject}, which printed nothing.")
-                }
-                None => {
-                    let lines = counted(before.output.lines, "line");
-                    format!("both versions ran {subject}, with the same output ({lines}).")
-                }
-            }
-        }
-    };
+        Exit::Failed.report(message, &format!("The original {before}, but the rewrite {after}."))
+    })?;
     let change = |of: fn(&Stats) -> u64| {
         format!("{} → {}", count(of(&before.stats)), count(of(&after.stats)))
     };
@@ -93,21 +52,62 @@ pub fn compare(
     Ok(vec![verdict, format!("peak frames {peak}, calls {calls}.")])
 }
 
+/// A sentence on how the runs agree, or else what each did where they part.
+fn judge(before: &Run, after: &Run, subject: &str) -> std::result::Result<String, [String; 2]> {
+    let (endings, outputs) = ([before.ending(), after.ending()], first_difference(before, after));
+    let [one, other] = &endings;
+    let ends_alike = (before.outcome, &before.error) == (after.outcome, &after.error);
+    match outputs {
+        None if ends_alike && before.outcome == Outcome::Ok => Ok(match before.output.lines {
+            0 => format!("both versions ran {subject}, which printed nothing."),
+            lines => format!(
+                "both versions ran {subject}, with the same output ({}).",
+                counted(lines, "line")
+            ),
+        }),
+        None if ends_alike => Ok(format!("on {subject} each version {one}.")),
+        None if before.was_cut_short() => {
+            Ok(format!("on {subject} the original {one}, and the rewrite {other}."))
+        }
+        // The program caught the overflow, and went on in a way that the rewrite has no cause to.
+        _ if before.reached_depth_limit
+            && !after.reached_depth_limit
+            && after.outcome == Outcome::Ok =>
+        {
+            Ok(format!(
+                "on {subject} the original catches a stack overflow, so the output was not compared."
+            ))
+        }
+        Some(lines) if ends_alike || before.was_cut_short() => Err(lines),
+        _ => Err(endings),
+    }
+}
+
+/// What each run printed where they part. One that was cut short may stop early.
+fn first_difference(before: &Run, after: &Run) -> Option<[String; 2]> {
+    if before.output.is_same_as(&after.output) {
+        return None;
+    }
+    let (mut ours, mut theirs) = (before.output.kept.lines(), after.output.kept.lines());
+    let mut pairs = std::iter::repeat_with(|| [ours.next(), theirs.next()]);
+    match pairs.find(|[one, other]| one != other || one.is_none())? {
+        [None, _] if before.was_cut_short() => None,
+        [None, None] => Some(["prints a great deal".into(), "prints something else".into()]),
+        lines => Some(lines.map(|line| match line {
+            Some(line) => format!("prints `{}`", text::clip(line, 40)),
+            None => "prints no more".to_owned(),
+        })),
+    }
+}
+
 struct Run {
-    end: End,
+    outcome: Outcome,
+    error: Option<String>,
+    /// With the value of `-e` as its last line.
     output: Transcript,
     /// Of `-e` if there is one, and otherwise of the top level.
     stats: Stats,
     reached_depth_limit: bool,
-}
-
-#[derive(PartialEq, Eq)]
-enum End {
-    Finished,
-    Error(String),
-    Overflow,
-    OutOfMemory,
-    Timeout,
 }
 
 impl Run {
@@ -119,7 +119,8 @@ impl Run {
         let mut settings = options.settings(true);
         settings.vm.measure_heap = false;
         let mut machine = engine::build(&compiled.program, &settings, Box::new(console))?;
-        let watchdog = Watchdog::start(machine.interrupter(), options.timeout.or(Some(TIMEOUT)));
+        let watchdog =
+            Watchdog::start(machine.interrupter(), options.timeout.or(Some(DEFAULT_TIMEOUT)));
 
         let Compilation { main, expression, .. } = *compiled.compilation;
         let (mut ending, mut peak) = (Ending::Finished, 0);
@@ -133,86 +134,29 @@ impl Run {
         if matches!(ending, Ending::Finished) && expression.is_some() {
             ending = Ending::of(machine.print_result(), &watchdog);
         }
-        let end = match ending {
-            Ending::Finished => End::Finished,
-            Ending::Stopped(Alarm::CtrlC) => return Err(Exit::Interrupted),
-            Ending::Stopped(Alarm::Timeout(_)) => End::Timeout,
-            Ending::Failed(failure) => match failure.kind {
-                FailureKind::StackOverflow => End::Overflow,
-                FailureKind::OutOfMemory => End::OutOfMemory,
-                _ => End::Error(failure.message),
-            },
-        };
-        let reached_depth_limit = peak >= settings.vm.max_depth;
-        Ok(Run { end, output: output.take(), stats: machine.stats(), reached_depth_limit })
-    }
-}
-
-impl End {
-    /// Whether the run was cut short, so that nobody knows how it would have gone on.
-    fn is_limit(&self) -> bool {
-        !matches!(self, End::Finished | End::Error(_))
+        Ok(Run {
+            outcome: Outcome::of(&ending).ok_or(Exit::Interrupted)?,
+            error: if let Ending::Failed(failure) = ending { Some(failure.message) } else { None },
+            output: output.take(),
+            stats: machine.stats(),
+            reached_depth_limit: peak >= settings.vm.max_depth,
+        })
     }
 
-    fn describe(&self) -> String {
-        match self {
-            End::Finished => "finishes".to_owned(),
-            End::Error(message) => format!("fails with \"{}\"", text::clip(message, 60)),
-            End::Overflow => "overflows the stack".to_owned(),
-            End::OutOfMemory => "runs out of memory".to_owned(),
-            End::Timeout => "runs out of time".to_owned(),
-        }
-    }
-}
-
-/// What a run printed, in bounded memory: the start of it, and a hash of it all.
-#[derive(Default)]
-struct Transcript {
-    start: String,
-    hasher: DefaultHasher,
-    lines: u64,
-}
-
-impl Transcript {
-    const MOST_KEPT: usize = 16 << 20;
-
-    fn add(&mut self, text: &str) {
-        self.hasher.write(text.as_bytes());
-        self.lines += text.matches('\n').count() as u64;
-        if self.start.len() < Self::MOST_KEPT {
-            self.start.push_str(text);
-        }
+    /// Whether it met a limit, so that nobody knows how it would have gone on.
+    fn was_cut_short(&self) -> bool {
+        !matches!(self.outcome, Outcome::Ok | Outcome::Error)
     }
 
-    /// What each did where they part. One that was cut short may stop early.
-    fn first_difference(
-        &self,
-        other: &Transcript,
-        is_cut: bool,
-        is_other_cut: bool,
-    ) -> Option<(String, String)> {
-        let (mut ours, mut theirs) = (self.start.lines(), other.start.lines());
-        let describe = |line: Option<&str>| match line {
-            Some(line) => format!("prints `{}`", text::clip(line, 40)),
-            None => "prints no more".to_owned(),
-        };
-        loop {
-            match (ours.next(), theirs.next()) {
-                (None, _) if is_cut => return None,
-                (_, None) if is_other_cut => return None,
-                (None, None) if self == other => return None,
-                (None, None) => {
-                    return Some(("prints a great deal".into(), "ends differently".into()));
-                }
-                (one, other) if one != other => return Some((describe(one), describe(other))),
-                _ => {}
+    fn ending(&self) -> String {
+        match self.outcome {
+            Outcome::Ok => "finishes".to_owned(),
+            Outcome::Error => {
+                format!("fails with \"{}\"", text::clip(self.error.as_deref().unwrap_or(""), 60))
             }
+            Outcome::StackOverflow => "overflows the stack".to_owned(),
+            Outcome::OutOfMemory => "runs out of memory".to_owned(),
+            Outcome::Timeout => "runs out of time".to_owned(),
         }
-    }
-}
-
-impl PartialEq for Transcript {
-    fn eq(&self, other: &Transcript) -> bool {
-        self.start == other.start && self.hasher.finish() == other.hasher.finish()
     }
 }
