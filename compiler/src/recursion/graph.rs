@@ -120,6 +120,12 @@ impl<'c> CallGraph<'c> {
         }
     }
 
+    /// Whether `call` stands alone, so that its result is dropped.
+    pub fn is_statement(&self, call: ExprId) -> bool {
+        let Parent::Stmt(stmt) = self.user(call) else { return false };
+        matches!(self.tree[stmt].kind, StmtKind::Expr(_))
+    }
+
     fn edge_at(&self, expr: ExprId) -> Option<Edge> {
         if !matches!(self.tree[expr].kind, ExprKind::Name(_) | ExprKind::Lambda(_)) {
             return None;

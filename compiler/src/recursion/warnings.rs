@@ -50,7 +50,7 @@ fn results_unwanted(graph: &CallGraph, calls: &[Call]) -> FxHashSet<usize> {
     let mut is_wanted = FxHashMap::<usize, bool>::default();
     for call in calls {
         if let Some(callee) = call.callee.filter(|_| !call.is_recursive) {
-            *is_wanted.entry(graph.group(callee)).or_default() |= !is_statement(graph, call);
+            *is_wanted.entry(graph.group(callee)).or_default() |= !graph.is_statement(node(call));
         }
     }
     is_wanted.into_iter().filter_map(|(group, is_wanted)| (!is_wanted).then_some(group)).collect()
@@ -58,11 +58,6 @@ fn results_unwanted(graph: &CallGraph, calls: &[Call]) -> FxHashSet<usize> {
 
 fn node(call: &Call) -> ExprId {
     ExprId::from_u32(call.site.node)
-}
-
-fn is_statement(graph: &CallGraph, call: &Call) -> bool {
-    let Parent::Stmt(stmt) = graph.user(node(call)) else { return false };
-    matches!(graph.tree[stmt].kind, StmtKind::Expr(_))
 }
 
 struct Finder<'a> {
@@ -93,7 +88,7 @@ impl Finder<'_> {
         // Where a call does nothing but give a value, dropping it is a mistake in any position.
         let is_pure = self.graph.effects(members[0]) == Effects::NONE;
         let mut dropped = calls.iter().filter(|call| is_pure || call.is_tail);
-        let Some(call) = dropped.find(|call| is_statement(self.graph, call)) else { return };
+        let Some(call) = dropped.find(|call| self.graph.is_statement(node(call))) else { return };
         let Some(value) = members.iter().find_map(|&def| self.value_returned(def)) else { return };
         let outcome = match call.is_tail {
             true => format!("so `{}` gives nil here", self.name(call.caller)),

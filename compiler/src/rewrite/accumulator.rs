@@ -133,9 +133,7 @@ impl<'a> Survey<'a> {
     fn not_an_operand(&self, call: usize) -> Refusal {
         let call = self.f.calls[call];
         let (title, label) = match call.blocker {
-            Some(_) => {
-                ("what waits for a call is not a `+`, `*`, `min` or `max`", self.f.reason(call))
-            }
+            Some(_) => ("more waits than a returned `+`, `*`, `min` or `max`", self.f.reason(call)),
             None => ("a call statement drops the result", "the function gives nil here".into()),
         };
         Refusal::new(title, call.span, label).hint(USE_CONTINUATIONS)
@@ -313,8 +311,9 @@ impl<'a> Plan<'a> {
             }
             _ if is_subtracted => Some(Type::Number),
             _ => {
-                let of_operands = operands().find_map(|operand| facts.type_of(operand.expr));
-                of_operands.or({ types }.next().map(|(it, _)| it))
+                let mut types = types.map(|(it, _)| it);
+                let agreed = types.next().filter(|&first| types.all(|other| other == first));
+                operands().find_map(|operand| facts.type_of(operand.expr)).or(agreed)
             }
         };
         operands().try_for_each(|operand| check_order(f, &facts, operand, known))?;
@@ -461,7 +460,11 @@ impl<'a> Plan<'a> {
             _ => false,
         };
         match &self.accumulators[..] {
-            [(_, only)] if is_identity && self.starts_empty => only.clone(),
+            [(_, only)]
+                if is_identity && (self.starts_empty || self.operator == Operator::Multiply) =>
+            {
+                only.clone()
+            }
             [(_, prefix), (_, suffix)] if is_identity && self.starts_empty => {
                 self.joined(prefix, suffix, Side::Before)
             }

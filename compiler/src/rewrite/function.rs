@@ -3,14 +3,13 @@
 use super::code::{self, Branch, Code, Line};
 use super::floats::Floats;
 use super::style::{Spellings, Style, indent_at};
-use super::{Outcome, Refusal};
+use super::{Facts, Outcome, Refusal};
 use crate::Compilation;
 use crate::error::excerpt;
 use crate::recursion::{CallGraph, Effects};
 use crate::resolve::{Parent, Resolution, VarId, VariableKind};
 use crate::syntax::{self, Block, DefId, Definition, ExprId, ExprKind, StmtId, StmtKind, Tree};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::cell::OnceCell;
 use std::ops::Range;
 use toyc_bytecode::{Blocker, Builtin, CallSite, Span};
 
@@ -30,7 +29,7 @@ pub struct Function<'c> {
     /// Its calls of itself, outside any inner function.
     pub calls: Vec<&'c CallSite>,
     compilation: &'c Compilation,
-    floats: &'c OnceCell<Floats>,
+    facts: &'c Facts,
     end: Option<Span>,
     /// The expressions and statements that are, or contain, one of `calls`.
     holding_exprs: FxHashSet<ExprId>,
@@ -48,11 +47,11 @@ pub type Replace<'a> = dyn FnMut(StmtId) -> Outcome<Option<Vec<Code>>> + 'a;
 
 impl<'c> Function<'c> {
     /// Refuses a function that no form could take.
-    pub fn new(
+    pub(super) fn new(
         compilation: &'c Compilation,
         graph: &'c CallGraph<'c>,
         spellings: &Spellings<'c>,
-        floats: &'c OnceCell<Floats>,
+        facts: &'c Facts,
         def: DefId,
     ) -> Outcome<Function<'c>> {
         let Compilation { tree, resolution: names, sources, program, .. } = compilation;
@@ -76,7 +75,7 @@ impl<'c> Function<'c> {
             style: Style::of(compilation, spellings, def, end),
             calls,
             compilation,
-            floats,
+            facts,
             end,
             holding_exprs: FxHashSet::default(),
             holding_stmts: FxHashSet::default(),
@@ -256,7 +255,13 @@ impl<'c> Function<'c> {
     }
 
     pub fn floats(&self) -> &Floats {
-        self.floats.get_or_init(|| Floats::find(self.graph))
+        self.facts.floats.get_or_init(|| Floats::find(self.graph))
+    }
+
+    /// Whether any value in the program can be a map.
+    pub fn has_maps(&self) -> bool {
+        let is_map = |expr: &syntax::Expr| matches!(expr.kind, ExprKind::Map(_));
+        *self.facts.has_maps.get_or_init(|| self.tree.exprs.values().any(is_map))
     }
 
     pub fn is_self_call(&self, expr: ExprId) -> bool {
@@ -523,15 +528,24 @@ impl<'c> Function<'c> {
         let text = code::print(&code, indent, &self.style);
 
         // A comment between two arguments has no place once they are apart. It goes on top.
-        let kept: Vec<&str> = syntax::comments(&text).collect();
-        let whole: FxHashSet<&str> = kept.iter().copied().collect();
-        let is_lost = |comment: &&str| {
-            !whole.contains(comment) && !kept.iter().any(|merged| merged.contains(comment))
-        };
-        let lost = syntax::comments(&self.source[replaced.clone()]).filter(is_lost);
-        code[0].first_line().above.extend(lost.map(str::to_owned));
+        let lost = lost_comments(&self.source[replaced.clone()], &text);
+        code[0].first_line().above.extend(lost.into_iter().map(str::to_owned));
         (replaced, code::print(&code, indent, &self.style))
     }
+}
+
+fn lost_comments<'s>(old: &'s str, new: &str) -> Vec<&'s str> {
+    let mut unmatched = FxHashMap::<&str, usize>::default();
+    syntax::comments(new).for_each(|comment| *unmatched.entry(comment).or_default() += 1);
+    let mut is_matched = |comment| {
+        let count = unmatched.get_mut(comment).filter(|count| **count > 0);
+        count.map(|count| *count -= 1).is_some()
+    };
+    let mut lost: Vec<&str> = syntax::comments(old).filter(|&it| !is_matched(it)).collect();
+    // Where two lines became one, so did their comments.
+    unmatched.retain(|_, count| *count > 0);
+    lost.retain(|comment| !unmatched.keys().any(|merged| merged.contains(comment)));
+    lost
 }
 
 /// Arguments or parameters, with commas between.

@@ -38,10 +38,7 @@ pub fn rewrite(f: &Function) -> Outcome<Vec<Code>> {
 /// After a call statement the function gives `nil`, whatever a later round would return.
 fn check_nil_result(f: &Function, calls: &[&CallSite]) -> Outcome<()> {
     let tree = f.tree;
-    let is_statement = |call: &&&CallSite| {
-        let user = f.graph.user(ExprId::from_u32(call.node));
-        matches!(user, Parent::Stmt(stmt) if matches!(tree[stmt].kind, StmtKind::Expr(_)))
-    };
+    let is_statement = |call: &&&CallSite| f.graph.is_statement(ExprId::from_u32(call.node));
     let Some(call) = calls.iter().find(is_statement) else { return Ok(()) };
     let returns_value = |expr: ExprId| {
         let (Parent::Stmt(stmt), value) = (f.names.parents[expr], tree.unwrapped(expr)) else {
@@ -69,7 +66,7 @@ fn check_fresh_variables(f: &Function, changed: &FxHashSet<VarId>) -> Outcome<()
             && varies
             && let Some(&closure) = inner.find(|&&it| f.names.scopes[it].captures.contains(&id))
         {
-            let label = format!("each call gives this a `{}` of its own", name());
+            let label = format!("each call gives this its own `{}`", name());
             let title = format!("a closure captures `{}`", name());
             return Err(Refusal::new(title, f.tree[closure].body.header, label)
                 .hint("in a loop, all the closures would share one variable"));
@@ -127,7 +124,11 @@ impl Writer<'_> {
                 code.extend(f.copy_statement(stmt, &mut |_| Ok(None))?);
                 continue;
             }
-            code.extend(self.statement(stmt, place)?);
+            let mut lines = self.statement(stmt, place)?;
+            if let Some(skipped) = skipped.filter(|_| is_last) {
+                lines = in_place_of(f.line(f.tree[skipped].span), lines);
+            }
+            code.extend(lines);
             has_left |=
                 is_last && matches!(f.tree[stmt].kind, StmtKind::If { .. } | StmtKind::Expr(_));
         }

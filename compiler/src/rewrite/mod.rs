@@ -87,13 +87,20 @@ pub struct Rewriter<'c> {
     compilation: &'c Compilation,
     graph: &'c CallGraph<'c>,
     spellings: OnceCell<Spellings<'c>>,
+    facts: Facts,
+}
+
+/// What only some rewrites need to know about the whole program.
+#[derive(Default)]
+struct Facts {
     floats: OnceCell<Floats>,
+    has_maps: OnceCell<bool>,
 }
 
 impl<'c> Rewriter<'c> {
     pub fn new(compilation: &'c Compilation, recursion: &'c Recursion<'c>) -> Rewriter<'c> {
-        let (spellings, floats) = Default::default();
-        Rewriter { compilation, graph: &recursion.graph, spellings, floats }
+        let (spellings, facts) = Default::default();
+        Rewriter { compilation, graph: &recursion.graph, spellings, facts }
     }
 
     pub fn rewrite(&self, def: DefId, form: Form) -> Result<Rewrite, Refusal> {
@@ -115,7 +122,7 @@ impl<'c> Rewriter<'c> {
         }
         let file = definition.span.source;
         let spellings = self.spellings.get_or_init(|| Spellings::of(self.compilation, file));
-        Function::new(self.compilation, self.graph, spellings, &self.floats, def)
+        Function::new(self.compilation, self.graph, spellings, &self.facts, def)
     }
 
     fn code(function: &Function, form: Form) -> Outcome<Vec<code::Code>> {

@@ -181,6 +181,11 @@ impl<'c> Style<'c> {
         format!("{} {value}", self.keyword("return"))
     }
 
+    pub fn choosing(&self, condition: &str, yes: &str, no: &str) -> String {
+        let [when, then, otherwise] = ["if", "then", "else"].map(|word| self.keyword(word));
+        format!("{when} {condition} {then} {yes} {otherwise} {no}")
+    }
+
     pub fn assigning(&self, target: &str, value: &str) -> String {
         format!("{target} {} {value}", self.assign)
     }

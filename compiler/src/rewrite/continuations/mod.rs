@@ -1,17 +1,20 @@
 //! `--to continuations`: whatever waits for a call becomes a closure, which the call is handed.
 //!
-//! The closure is a lambda if it is one expression, and an inner function if it has statements.
-//! Those would make each variable that they assign their own, so they declare it `nonlocal`.
+//! This file cuts statements in two at each call. What comes after the cut is written first, as
+//! the closure, and then the call that takes it.
+
+mod loops;
+mod scopes;
+mod values;
 
 use super::code::{Code, Edits, Line, in_place_of};
-use super::function::{DEEPEST, Function, listed};
+use super::function::Function;
 use super::{Outcome, Refusal};
-use crate::error::excerpt;
-use crate::recursion::Effects;
-use crate::resolve::{Parent, VarId, VariableKind};
-use crate::syntax::{ExprId, ExprKind, Logic, StmtId, StmtKind};
+use crate::resolve::{Parent, VarId};
+use crate::syntax::{ExprId, Stmt, StmtId, StmtKind};
+use loops::Jumps;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::BTreeSet;
+use scopes::Scope;
 use toyc_bytecode::Span;
 
 pub fn rewrite(f: &Function) -> Outcome<Vec<Code>> {
@@ -59,13 +62,8 @@ struct Writer<'a> {
     scopes: Vec<Scope>,
     /// How many `if`s are around the current code.
     depth: usize,
-}
-
-#[derive(Default)]
-struct Scope {
-    assigned: BTreeSet<VarId>,
-    /// The variables that continuations inside it assign, and that something must own.
-    wanted: BTreeSet<VarId>,
+    /// The loops around the current code that have become functions.
+    loops: Vec<Jumps>,
 }
 
 /// Writes the code that goes on once part of a statement has its value.
@@ -102,6 +100,7 @@ impl<'a> Writer<'a> {
             extents,
             scopes: Vec::new(),
             depth: 0,
+            loops: Vec::new(),
         })
     }
 
@@ -149,6 +148,10 @@ impl<'a> Writer<'a> {
                     code.extend(self.conditional(stmt, 0, rest, next)?);
                     return Ok(code);
                 }
+                kind if kind.is_loop() => {
+                    code.extend(self.repetition(stmt, rest, next)?);
+                    return Ok(code);
+                }
                 _ => {
                     code.extend(self.simple(stmt, rest, next)?);
                     return Ok(code);
@@ -163,20 +166,25 @@ impl<'a> Writer<'a> {
 
     /// A statement with no recursive call left in it.
     fn plain(&mut self, root: StmtId) -> Outcome<Vec<Code>> {
-        let f = self.f;
+        let (f, mut inner_loop_end) = (self.f, 0);
         f.copy_statement(root, &mut |stmt| {
             self.note_targets(stmt);
-            let StmtKind::Return { value, .. } = f.tree[stmt].kind else { return Ok(None) };
-            let value = value.map(|value| self.text(f.tree.unwrapped(value)));
-            let text = f.style.returning(&self.finish(value.as_deref(), &self.k));
-            Ok(Some(vec![Code::Line(f.line(f.tree[stmt].span).saying(text))]))
+            let Stmt { kind, span, .. } = &f.tree[stmt];
+            let jumps = self.loops.last().filter(|_| span.start >= inner_loop_end);
+            let value = match (kind, jumps) {
+                (StmtKind::Return { value, .. }, _) => {
+                    let value = value.map(|value| self.text(f.tree.unwrapped(value)));
+                    self.finish(value.as_deref(), &self.k)
+                }
+                (StmtKind::Break, Some(jumps)) => jumps.leave.clone(),
+                (StmtKind::Continue, Some(jumps)) => jumps.again.clone(),
+                _ => {
+                    inner_loop_end = inner_loop_end.max(if kind.is_loop() { span.end } else { 0 });
+                    return Ok(None);
+                }
+            };
+            Ok(Some(vec![Code::Line(f.line(*span).saying(f.style.returning(&value)))]))
         })
-    }
-
-    fn note_targets(&mut self, stmt: StmtId) {
-        let targets = self.f.tree[stmt].kind.targets().iter();
-        let variables = targets.filter_map(|&target| self.f.names.variable(target));
-        self.scopes.last_mut().expect("there is always a scope").assigned.extend(variables);
     }
 
     /// The source from `stmt` to the end of the statements after it.
@@ -264,14 +272,6 @@ impl<'a> Writer<'a> {
             .then_some((variable, call))
     }
 
-    fn lives_within(&self, id: VarId, range: Span) -> bool {
-        let variable = &self.f.names.variables[id];
-        self.f.owns(id)
-            && variable.kind == VariableKind::Plain
-            && !variable.is_shared
-            && range.contains(self.extents[&id])
-    }
-
     /// Whether what follows an `if` has to wait for a call in its arms from `first` on.
     fn interrupts(&self, stmt: StmtId, first: usize) -> bool {
         let f = self.f;
@@ -300,21 +300,8 @@ impl<'a> Writer<'a> {
                 let block = writer.branches(stmt, first, None)?;
                 return Ok([vec![block], writer.sequence(rest, next)?].concat());
             }
-            // Several paths meet after the `if`, so what follows it gets a name.
-            let (mut code, mut join) = (Vec::new(), next.map(str::to_owned));
-            if let [second, later @ ..] = rest {
-                let range = writer.range(*second, later);
-                let body = writer.scope(Some(range), |writer| writer.sequence(rest, next))?;
-                join = Some(
-                    match writer
-                        .returned(&body)
-                        .filter(|value| !value.contains("=>") && value.len() < 60)
-                    {
-                        Some(value) => value.to_owned(),
-                        None => writer.define("rest", "", body, &mut code) + "()",
-                    },
-                );
-            }
+            let mut code = Vec::new();
+            let join = writer.join(rest, next, &mut code)?;
             let mut block = writer.branches(stmt, first, join.as_deref())?;
             let is_complete = |branches: &[(Line, Vec<Code>)]| {
                 branches.len() + first > arms.len()
@@ -326,6 +313,24 @@ impl<'a> Writer<'a> {
             code.extend(join.filter(|_| goes_on).into_iter().flat_map(|it| writer.returning(&it)));
             Ok(code)
         })
+    }
+
+    /// What each of several paths returns to go on with `rest`. It may add a function to `code`.
+    fn join(
+        &mut self,
+        rest: &[StmtId],
+        next: Option<&str>,
+        code: &mut Vec<Code>,
+    ) -> Outcome<Option<String>> {
+        let [first, later @ ..] = rest else { return Ok(next.map(str::to_owned)) };
+        let body =
+            self.scope(Some(self.range(*first, later)), |writer| writer.sequence(rest, next))?;
+        if let Some(value) = self.short_value(&body).filter(|value| !value.contains("=>")) {
+            return Ok(Some(value.to_owned()));
+        }
+        let name = self.function_name("rest");
+        code.push(self.definition(&name, "", body));
+        Ok(Some(name + "()"))
     }
 
     /// The arms of an `if` from `first` on. Each that comes to its end returns `next`.
@@ -356,265 +361,39 @@ impl<'a> Writer<'a> {
         self.depth -= 1;
         Ok(f.block(stmt, branches))
     }
-
-    /// The code that hands the value of `expr` to the continuation `k`.
-    fn value(&mut self, expr: ExprId, k: &str, range: Span) -> Outcome<Vec<Code>> {
-        let (f, expr) = (self.f, self.f.tree.unwrapped(expr));
-        let constant = |writer: &Writer, value| {
-            writer.returning(&writer.finish(Some(&f.style.boolean(value)), k))
-        };
-        match f.tree[expr].kind {
-            _ if !self.is_waiting(expr) => {
-                Ok(self.returning(&self.finish(Some(&self.text(expr)), k)))
-            }
-            ExprKind::Conditional { condition, yes, no } if self.is_choice(expr) => {
-                self.evaluate(&[condition], range, &mut |writer| {
-                    let (yes, no) = (writer.value(yes, k, range)?, writer.value(no, k, range)?);
-                    Ok(writer.choice(condition, yes, no))
-                })
-            }
-            ExprKind::Logic { op, left, right } if self.is_choice(expr) => {
-                self.evaluate(&[left], range, &mut |writer| {
-                    let right = writer.value(right, k, range)?;
-                    Ok(match op {
-                        Logic::And => writer.choice(left, right, constant(writer, false)),
-                        Logic::Or => writer.choice(left, constant(writer, true), right),
-                    })
-                })
-            }
-            _ if f.is_self_call(expr) => {
-                self.evaluate(f.arguments(expr), range, &mut |writer| Ok(writer.call(expr, k)))
-            }
-            _ => self.evaluate(&[expr], range, &mut |writer| writer.value(expr, k, range)),
-        }
-    }
-
-    fn choice(&self, condition: ExprId, yes: Vec<Code>, no: Vec<Code>) -> Vec<Code> {
-        let style = &self.f.style;
-        let condition = self.f.standalone(condition, self.text(condition));
-        if let (Some(yes), Some(no)) = (self.returned(&yes), self.returned(&no)) {
-            let [when, then, otherwise] = ["if", "then", "else"].map(|word| style.keyword(word));
-            return self.returning(&format!("{when} {condition} {then} {yes} {otherwise} {no}"));
-        }
-        let yes = (Line::new(style.if_header("if", &condition)), yes);
-        vec![Code::block(vec![yes, (Line::new(style.else_header()), no)], style.if_end())]
-    }
-
-    fn call(&self, call: ExprId, k: &str) -> Vec<Code> {
-        let args = self.f.arguments(call).iter().map(|&arg| self.text(arg));
-        let args = listed(args, &[k.to_owned()], self.f.has_optional_params());
-        self.returning(&format!("{}({args})", self.helper))
-    }
-
-    /// Whether `expr` holds a recursive call that has not been made yet.
-    fn is_waiting(&self, expr: ExprId) -> bool {
-        let node = &self.f.tree[expr];
-        if !self.f.holds_call(expr) || self.edits.replaces(node.span) {
-            return false;
-        }
-        let mut is_waiting = self.f.is_self_call(expr);
-        node.kind.for_each_part(|part| is_waiting = is_waiting || self.is_waiting(part));
-        is_waiting
-    }
-
-    /// Whether `expr` makes a recursive call on only some paths.
-    fn is_choice(&self, expr: ExprId) -> bool {
-        match self.f.tree[expr].kind {
-            ExprKind::Conditional { yes, no, .. } => self.is_waiting(yes) || self.is_waiting(no),
-            ExprKind::Logic { right, .. } => self.is_waiting(right),
-            _ => false,
-        }
-    }
-
-    /// Makes the recursive calls in `exprs`, from left to right, and then resumes.
-    fn evaluate(
-        &mut self,
-        exprs: &[ExprId],
-        range: Span,
-        resume: Resume<'_, 'a>,
-    ) -> Outcome<Vec<Code>> {
-        let (f, mut code, mut parts) = (self.f, Vec::new(), exprs.to_vec());
-        let mut innermost = None;
-        while let Some(index) = parts.iter().position(|&part| self.is_waiting(part)) {
-            for &earlier in &parts[..index] {
-                code.extend(self.keep(earlier)?);
-            }
-            let expr = *innermost.insert(parts[index]);
-            parts.clear();
-            if let ExprKind::Compare { links, .. } = &f.tree[expr].kind
-                && links[1..].iter().any(|link| f.holds_call(link.right))
-            {
-                return Err(Refusal::new(
-                    "it calls itself in a chain of comparisons",
-                    f.tree[expr].span,
-                    "",
-                )
-                .hint("join the comparisons with `and`"));
-            }
-            if !self.is_choice(expr) {
-                f.tree[expr].kind.for_each_part(|part| parts.push(part));
-            }
-        }
-        let Some(expr) = innermost else { return resume(self) };
-
-        let name = self.new_name(&["a", "b", "c", "d", "v", "w"]);
-        let before = self.edits.clone();
-        let (definition, mut k) = self.continuation(Some(&name), range, &mut |writer| {
-            writer.edits.replace(f.tree[expr].span, name.clone());
-            writer.evaluate(exprs, range, resume)
-        })?;
-        // The call itself is written with its own parts, not with the name of its result.
-        self.edits = before;
-        code.extend(definition);
-        if self.is_choice(expr) && k.contains("=>") {
-            let shared = self.new_name(&["next"]);
-            code.push(Code::line(f.style.assigning(&shared, &k)));
-            k = shared;
-        }
-        code.extend(self.value(expr, &k, range)?);
-        Ok(code)
-    }
-
-    /// Works out `expr` now, if it could give another value once a later call has run.
-    fn keep(&mut self, expr: ExprId) -> Outcome<Option<Code>> {
-        let (f, inner) = (self.f, self.f.tree.unwrapped(expr));
-        let is_steady = f.graph.effects(f.def) == Effects::NONE
-            || self.edits.replaces(f.tree[expr].span)
-            || self.edits.replaces(f.tree[inner].span)
-            || f.is_private(inner)
-            || matches!(f.tree[inner].kind, ExprKind::Literal(_) | ExprKind::Lambda(_));
-        if is_steady {
-            return Ok(None);
-        }
-        self.check_depth(f.tree[expr].span)?;
-        let (name, text) = (self.new_name(&["first"]), self.text(expr));
-        let (value, kept) = match f.tree[expr].kind {
-            ExprKind::Spread(_) => (format!("[{text}]"), format!("...{name}")),
-            _ => (f.standalone(expr, text), name.clone()),
-        };
-        self.edits.replace(f.tree[expr].span, kept);
-        Ok(Some(Code::line(f.style.assigning(&name, &value))))
-    }
-
-    fn check_depth(&self, place: Span) -> Outcome<()> {
-        if self.scopes.len() + self.depth <= DEEPEST && self.visible.len() <= 10 * DEEPEST {
-            return Ok(());
-        }
-        let label = format!("the continuations would nest more than {DEEPEST} deep");
-        Err(Refusal::new("too many calls wait for one another", place, label))
-    }
-
-    /// A closure for the source in `range`: any definition that it needs, and its value.
-    fn continuation(
-        &mut self,
-        param: Option<&str>,
-        range: Span,
-        body: Resume<'_, 'a>,
-    ) -> Outcome<(Vec<Code>, String)> {
-        let (body, param) = (self.scope(Some(range), body)?, param.unwrap_or(""));
-        let mut code = Vec::new();
-        let Some(value) = self.returned(&body).filter(|_| !has_comments(&body)) else {
-            let name = self.define("after", param, body, &mut code);
-            return Ok((code, name));
-        };
-        // `v => k(v)` is just `k`.
-        let passed_on = value.strip_suffix(&format!("({param})"));
-        let closure = match passed_on.filter(|&it| it == self.k || self.defined.contains(it)) {
-            Some(name) => name.to_owned(),
-            None if param.is_empty() => format!("() => {value}"),
-            None => format!("{param} => {value}"),
-        };
-        Ok((code, closure))
-    }
-
-    /// Adds an inner function to `code`, and gives its name.
-    fn define(&mut self, stem: &str, param: &str, body: Vec<Code>, code: &mut Vec<Code>) -> String {
-        let (style, count) = (&self.f.style, self.defined.len());
-        // Counting on from the last keeps thousands of branches from trying every earlier name.
-        let stem = if count > DEEPEST { format!("{stem}{count}_") } else { stem.to_owned() };
-        let name = self.f.fresh(&stem, |name| self.defined.contains(name));
-        self.defined.insert(name.clone());
-        let header = Line::new(style.function_header(&name, param));
-        code.push(Code::function(header, body, style.function_end().map(Line::new)));
-        name
-    }
-
-    /// The body of a function that covers `range` of the source, or for `None`, of the helper.
-    fn scope(
-        &mut self,
-        range: Option<Span>,
-        write: impl FnOnce(&mut Self) -> Outcome<Vec<Code>>,
-    ) -> Outcome<Vec<Code>> {
-        let (f, seen) = (self.f, self.visible.len());
-        self.scopes.push(Scope::default());
-        self.check_depth(range.unwrap_or(f.definition.span))?;
-        let body = write(self)?;
-        self.visible.truncate(seen);
-        let Scope { assigned, wanted } = self.scopes.pop().unwrap_or_default();
-        let mut code = Vec::new();
-        for &id in assigned.union(&wanted) {
-            let (variable, name) = (&f.names.variables[id], f.variable_name(id));
-            if range.is_some_and(|range| !self.lives_within(id, range)) {
-                let word =
-                    f.style.keyword(if variable.is_top_level { "global" } else { "nonlocal" });
-                code.extend(assigned.contains(&id).then(|| Code::line(format!("{word} {name}"))));
-                self.scopes.last_mut().into_iter().for_each(|outer| outer.wanted.extend([id]));
-            } else if f.owns(id) && variable.kind == VariableKind::Plain && !assigned.contains(&id)
-            {
-                if variable.may_be_unset {
-                    let title = format!("`{}` may be read before it is assigned", excerpt(name));
-                    return Err(Refusal::new(title, variable.span, "")
-                        .hint("give it a value at the top of the function"));
-                }
-                code.push(Code::line(f.style.assigning(name, &f.style.nil())));
-            }
-        }
-        for mut item in body {
-            lift_definitions(&mut item, &mut code);
-            code.push(item);
-        }
-        Ok(code)
-    }
-}
-
-fn has_comments(code: &[Code]) -> bool {
-    let is_commented =
-        |line: &Line| !line.beside.is_empty() || line.above.iter().any(|it| !it.is_empty());
-    code.iter().any(|item| matches!(item, Code::Line(line) if is_commented(line)))
-}
-
-/// Moves the functions that are defined in the branches of `item` to `out`, as the language asks.
-fn lift_definitions(item: &mut Code, out: &mut Vec<Code>) {
-    let Code::Block { branches, is_function: false, .. } = item else { return };
-    for (_, body) in branches {
-        body.iter_mut().for_each(|inner| lift_definitions(inner, out));
-        out.extend(body.extract_if(.., |inner| inner.is_function()));
-    }
 }
 
 /// Refuses the statements that a continuation cannot be cut out of.
 fn check_statements(f: &Function) -> Outcome<()> {
-    let (tree, mut refusal) = (f.tree, None);
+    let (tree, mut refusal, mut loop_end) = (f.tree, None, 0);
     tree.walk_block(&f.definition.body, &mut |id| {
         let (stmt, holds_call) = (&tree[id], f.stmt_holds_call(id));
         let found = match &stmt.kind {
             _ if refusal.is_some() => return,
-            kind if kind.is_loop() && holds_call => Refusal::new(
-                "it calls itself inside a loop",
-                f.bodies(id)[0].header,
-                "this goes on after the call",
-            )
-            .hint("write the loop as recursion first"),
+            StmtKind::While { condition, .. } | StmtKind::Repeat { condition, .. }
+                if f.holds_call(*condition) =>
+            {
+                Refusal::new(
+                    "it calls itself in the condition of a loop",
+                    tree[*condition].span,
+                    "",
+                )
+                .hint("make the call in the loop's body, and leave with `break`")
+            }
+            kind if kind.is_loop() && holds_call => return loop_end = loop_end.max(stmt.span.end),
             StmtKind::Try { body, .. } => {
                 let mut returns = false;
                 tree.walk_block(body, &mut |it| {
-                    returns |= matches!(tree[it].kind, StmtKind::Return { .. })
+                    returns |= match tree[it].kind {
+                        StmtKind::Break | StmtKind::Continue => stmt.span.start < loop_end,
+                        ref kind => matches!(kind, StmtKind::Return { .. }),
+                    };
                 });
                 if !returns && !holds_call {
                     return;
                 }
                 let label = "this would catch the errors of the waiting work too";
-                Refusal::new("it returns or calls itself inside a `try`", body.header, label)
+                Refusal::new("it leaves a `try` early, or calls itself in one", body.header, label)
             }
             StmtKind::Global(_) | StmtKind::Nonlocal(_) if stmt.span > f.calls[0].span => {
                 Refusal::new("a declaration follows a recursive call", stmt.span, "")
