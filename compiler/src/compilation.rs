@@ -43,7 +43,7 @@ pub struct Compilation {
     pub bound: Vec<GlobalId>,
     /// Whether the file defines functions and does nothing else.
     pub only_defines_functions: bool,
-    /// Likely mistakes that do not stop the program from running. In a REPL, the last entry's.
+    /// Likely mistakes that do not stop the program from running.
     pub warnings: Vec<CompileError>,
     pub sources: Sources,
     pub tree: Tree,
@@ -113,11 +113,7 @@ impl Compilation {
     /// function may use one that is not defined yet. The program only grows, and a failure
     /// leaves it as it was.
     pub fn add_entry(&mut self, entry: Input) -> Result<FuncId, Failure> {
-        let function = self.add(entry, Form::Entry, &[])?;
-        let source = self.tree[self.definition_of(function)].span.source;
-        self.warnings = recursion::warnings(self);
-        self.warnings.retain(|warning| warning.span().source == source);
-        Ok(function)
+        self.add(entry, Form::Entry, &[])
     }
 
     /// Adds a top-level function that takes `locals` as parameters and returns the value of

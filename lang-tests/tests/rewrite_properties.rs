@@ -6,6 +6,7 @@ use fastrand::Rng;
 use lang_tests::files_under;
 use lang_tests::generator::generate;
 use std::cell::RefCell;
+use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::{fs, io};
@@ -16,14 +17,28 @@ use toyc_vm::{Console, Machine, Options, Stop};
 
 #[test]
 fn generated_functions() {
+    check_seeds(0..300);
+}
+
+#[test]
+#[ignore = "slow"]
+fn thousands_of_generated_functions() {
+    check_seeds(300..3000);
+}
+
+fn check_seeds(seeds: Range<u64>) {
     for form in Form::EVERY {
         let mut done = 0;
-        for seed in 0..400 {
+        for seed in seeds.clone() {
             let source =
                 Writer { rng: Rng::with_seed(seed), form, kind: 0, effects: false }.program();
             done += check(&source, &[form]);
         }
-        assert!(done > 200, "--to {} took only {done} functions of 400", form.name());
+        assert!(
+            2 * done > seeds.clone().count(),
+            "--to {} took only {done} functions",
+            form.name()
+        );
     }
 }
 
@@ -129,14 +144,21 @@ impl Writer {
             let may_wait = self.form == Form::Continuations || self.rng.u8(..12) == 0;
             match self.rng.u8(..8) {
                 0 | 1 if depth > 0 => {
+                    let mut is_closed = false;
                     for header in ["if", "else if", "else"].into_iter().take(self.rng.usize(1..4)) {
                         let test =
                             if header == "else" { String::new() } else { self.test(may_wait) };
                         lines.push(format!("{header} {test}"));
-                        let returns = self.rng.bool();
+                        // Only the last statement may return on every path, or code would be dead.
+                        let is_final = header == "else" && depth == 2 && must_return;
+                        let returns = self.rng.bool() && (header != "else" || is_final);
+                        is_closed |= is_final && returns;
                         lines.extend(indented(self.block(depth - 1, returns)));
                     }
                     lines.push("end".into());
+                    if is_closed {
+                        return lines;
+                    }
                 }
                 2 if depth > 0 => {
                     let counter = format!("i{depth}");
