@@ -4,7 +4,7 @@ use super::observer::SHORT_VALUE;
 use super::{Event, Observer};
 use crate::text;
 use std::rc::Rc;
-use toyc_bytecode::{Blocker, CallSite, Reg, Span};
+use toyc_bytecode::{Blocker, CallSite, Instr, Reg, Span};
 use toyc_compiler::{Pending, Slot};
 
 /// How many frames a step shows at each end of a deep stack.
@@ -152,7 +152,10 @@ impl Observer {
             let line = compilation.sources.text(span).split(['\n', '\r']).next();
             format!("; {}", text::one_line(line.unwrap_or_default(), SHORT_VALUE))
         };
+        let is_dropped =
+            matches!(frame.function().code[call.at.pc()], Instr::Call { dst: None, .. });
         let (before, after) = match call.blocker {
+            None if is_dropped => ("", "; return".to_owned()),
             None => ("return ", String::new()),
             Some(Blocker::InsideTry { .. }) => ("try ", String::new()),
             Some(Blocker::LoopContinues { .. }) => ("", "; loop again".to_owned()),
