@@ -46,6 +46,12 @@ impl Profile {
             deep_site: None,
             calls_before_peak: 0,
         };
+        if started.early_stop.is_some() && !run.ended_in_prelude {
+            // The prelude took all the time, and its bytes are not the target's.
+            profile.stats = Stats { peak_stack_bytes: 0, peak_heap_bytes: 0, ..run.stats };
+            profile.cut_at = Some(0);
+            return started.check_ctrl_c().map(|()| profile);
+        }
         let machine = &mut started.machine;
         let stop = started.early_stop.take().or_else(|| profile.follow(machine, run));
         if matches!(stop, Some(Stop::Interrupted)) && machine.calls() < run.stats.calls {

@@ -231,6 +231,9 @@ pub fn output_difference(shown: &Run, other: &Run) -> Option<String> {
         }
     };
     let side = phrase(other.mode);
+    if theirs.lines == 0 {
+        return Some(format!("The run {side} printed nothing."));
+    }
     if alike == theirs.lines {
         let all = counted(ours.lines, "line");
         return Some(format!("The run {side} printed only {} of the {all}.", count(alike)));
