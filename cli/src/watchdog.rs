@@ -1,6 +1,7 @@
 //! Stops a run at Ctrl-C or at its time-out.
 
 use crate::exit::Exit;
+use crate::terminal;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, Once, OnceLock, PoisonError};
@@ -57,6 +58,10 @@ impl Watchdog {
 impl Drop for Watchdog {
     fn drop(&mut self) {
         *current() = self.outer.take();
+        if self.alarm() == Some(Alarm::CtrlC) && IS_INTERACTIVE.load(Ordering::Relaxed) {
+            // The next message goes over the `^C` that the terminal has echoed.
+            terminal::tell("\r");
+        }
     }
 }
 

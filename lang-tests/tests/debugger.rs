@@ -72,8 +72,9 @@ for i <= 1 to 2
 #[test]
 fn going_back_in_a_long_run_finds_the_statement_and_the_breakpoint() {
     let source = "function f(n)\n    if n = 0 then return 0\n    return f(n - 1)\nf(200000)";
-    let said = replies(source, &[], &["run", "rs 3", "p n", "b f if n = 9000", "rc", "p n", "rc"]);
-    assert_eq!([&said[2], &said[5]], ["1", "9000"]);
+    let said =
+        replies(source, &[], &["run", "rs 3001", "p n", "b f if n = 9000", "rc", "p n", "rc"]);
+    assert_eq!([&said[2], &said[5]], ["1500", "9000"]);
     assert!(said[6].starts_with("This is the start"), "{}", said[6]);
 }
 

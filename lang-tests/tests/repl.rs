@@ -55,6 +55,12 @@ fn faults_lose_nothing() {
 }
 
 #[test]
+fn a_fault_after_a_block_without_an_end_does_not_cost_the_block() {
+    let input = format!("{COUNT}nope(\n)\nif false\n  print(0)\n# or\nelse\n  print(2)\ncount(2)");
+    assert_eq!(repl(&[], &input).stdout, "2\n1\n");
+}
+
+#[test]
 fn a_traceback_replays_the_entries_before_it() {
     let input = "xs = [input()]\nfirst\nprint(\"once\")\npush(xs, 2)\n\
                  function f(n, x) return if n = 0 then x div n else f(n - 1, x)\nf(2, xs[0])";

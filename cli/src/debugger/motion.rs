@@ -176,13 +176,9 @@ impl Debugger {
     }
 
     pub(super) fn reverse_step(&mut self, times: &str) -> Reply {
-        let mut end = self.moment_before()?;
-        let mut reached = None;
-        for _ in 0..count(times)? {
-            let found = self.timeline.find_last(end, |_, happened| happened.is_statement());
-            let Some(moment) = unless_interrupted(found)? else { break };
-            (reached, end) = (Some(moment), Moment { events: moment.events - 1, ..moment });
-        }
+        let (end, times) = (self.moment_before()?, count(times)?);
+        let reached = self.timeline.search_back(end, times, |_, happened| happened.is_statement());
+        let reached = unless_interrupted(reached)?;
         let Some(moment) = reached else { return say("This is the start of the run.") };
         let was = (self.cursor.now.calls, self.cursor.machine.depth());
         self.arrive(unless_interrupted(self.timeline.at(moment))?);
@@ -192,7 +188,7 @@ impl Debugger {
     pub(super) fn reverse_continue(&mut self) -> Reply {
         let mut reason = "This is the start of the run.".to_owned();
         let end = self.moment_before()?;
-        let found = self.timeline.find_last(end, |cursor, happened| {
+        let found = self.timeline.search_back(end, 1, |cursor, happened| {
             self.breakpoints.reason_to_stop(cursor, happened).map(|it| reason = it).is_some()
         });
         let first = Moment { calls: 0, events: 1 };

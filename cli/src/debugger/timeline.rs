@@ -9,6 +9,7 @@ use crate::engine::{self, Settings};
 use crate::exit::Result;
 use crate::watchdog::Watchdog;
 use std::cell::Cell;
+use std::collections::VecDeque;
 use std::io;
 use std::rc::Rc;
 use toyc_bytecode::FuncId;
@@ -59,32 +60,35 @@ impl Timeline {
         cursor.skip_to(moment).then_some(cursor)
     }
 
-    /// The last moment up to `end` whose event `wanted` accepts. Ever longer stretches are
-    /// searched, from the end backwards. `None` after Ctrl-C.
-    pub fn find_last(
+    /// Goes back from `end` over `count` moments whose events `wanted` accepts, or as many as
+    /// there are, and gives the earliest. Ever longer stretches are searched. `None` after Ctrl-C.
+    pub fn search_back(
         &self,
         mut end: Moment,
+        mut count: usize,
         mut wanted: impl FnMut(&mut Cursor, Happened) -> bool,
     ) -> Option<Option<Moment>> {
-        let mut stretch = 64u64;
-        while end > Moment::default() {
+        let (mut stretch, mut earliest) = (64u64, None);
+        while count > 0 && end > Moment::default() {
             let from = Moment { calls: end.calls.saturating_sub(stretch), events: 0 };
             let mut cursor = self.at(from)?;
             let watchdog = Watchdog::start(cursor.machine.interrupter(), None);
-            let mut found = None;
+            let mut found = VecDeque::new();
             while cursor.now < end {
                 let happened = cursor.advance(|_| {}).ok()?;
                 if wanted(&mut cursor, happened) {
+                    // Ctrl-C may have landed in a breakpoint's condition.
                     watchdog.alarm().is_none().then_some(())?;
-                    found = Some(cursor.now);
+                    found.push_back(cursor.now);
+                    if found.len() > count {
+                        found.pop_front();
+                    }
                 }
             }
-            if found.is_some() {
-                return Some(found);
-            }
+            (earliest, count) = (found.front().copied().or(earliest), count - found.len());
             (end, stretch) = (from, stretch.saturating_mul(16));
         }
-        Some(None)
+        Some(earliest)
     }
 }
 

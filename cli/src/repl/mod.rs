@@ -55,6 +55,9 @@ impl Repl {
     /// Takes one line, or several that came together from a paste or from the history.
     fn take(&mut self, text: &str, was_typed: bool) -> Result {
         let was_blank = self.entry.ends_with("\n\n");
+        if !text.contains('\n') && self.is_past_the_block(text) {
+            self.submit()?;
+        }
         for line in text.split('\n') {
             if commands::is_command(line) {
                 self.submit()?;
@@ -77,6 +80,17 @@ impl Repl {
         Ok(())
     }
 
+    /// Whether `line` starts something new, so that a fault in it need not cost the open block.
+    fn is_past_the_block(&self, line: &str) -> bool {
+        let code = line.trim_start();
+        !code.is_empty()
+            && !self.entry.is_empty()
+            && self.entry.starts_with(&line[..line.len() - code.len()])
+            && !code.starts_with(['#', '▷', '/'])
+            && !continues_block(code)
+            && self.session.compiles(&self.entry)
+    }
+
     fn submit(&mut self) -> Result {
         let entry = mem::take(&mut self.entry);
         if entry.is_empty() {
@@ -85,6 +99,11 @@ impl Repl {
         self.prompt.remember(&entry);
         carry_on(self.session.enter(entry.trim_end()))
     }
+}
+
+fn continues_block(code: &str) -> bool {
+    let word = code.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default().to_lowercase();
+    word.starts_with("end") || ["else", "elseif", "elif", "catch", "until"].contains(&&*word)
 }
 
 /// Every fault has been reported, and only `:quit` or a closed pipe ends the session.
