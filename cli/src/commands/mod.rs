@@ -24,9 +24,9 @@ pub enum Command {
     Trace(trace::Trace),
     /// Write a page that animates both stacks
     Report(report::Report),
-    /// Say which recursive calls are tail calls, and why the others are not
+    /// Say which recursive calls are tail calls, or why not
     Check(check::Check),
-    /// Write a function as a loop, with an accumulator or with continuations
+    /// Give a function a loop, an accumulator or continuations
     Rewrite(rewrite::Rewrite),
     /// Print a program's bytecode under its source lines
     Dump(dump::Dump),
