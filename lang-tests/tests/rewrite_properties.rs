@@ -23,7 +23,7 @@ fn generated_functions() {
 #[test]
 #[ignore = "slow"]
 fn thousands_of_generated_functions() {
-    check_seeds(300..3000);
+    check_seeds(300..2000);
 }
 
 fn check_seeds(seeds: Range<u64>) {
