@@ -20,16 +20,19 @@ impl Interrupter {
     }
 
     /// Withdraws the request, and says whether there was one.
+    #[inline]
     pub fn take(&self) -> bool {
         self.is_requested() && self.0.requested.swap(false, SeqCst)
     }
 
+    #[inline]
     pub fn is_requested(&self) -> bool {
         self.0.requested.load(SeqCst)
     }
 
     /// The stack address below which native code hands back to the interpreter. An interrupt
     /// raises it above every address, so one comparison serves for both.
+    #[inline]
     pub fn native_limit(&self) -> &AtomicUsize {
         &self.0.native_limit
     }

@@ -106,6 +106,10 @@ impl Facts {
         self.innermost[pc].is_some_and(|index| self.loops[index].header == pc)
     }
 
+    pub fn innermost_loop(&self, pc: usize) -> Option<usize> {
+        self.innermost[pc]
+    }
+
     pub fn is_in_loop(&self, pc: usize) -> bool {
         self.innermost[pc].is_some()
     }

@@ -25,6 +25,8 @@ pub struct InstrProfile {
     pub result: Seen,
     /// For a global: the last value read. For a call that spreads a list: its length.
     pub detail: Option<u64>,
+    /// For a branch: how often it has gone on, and how often it has jumped.
+    pub outcomes: [u32; 2],
 }
 
 #[derive(Clone, Default)]
@@ -170,6 +172,10 @@ impl Profile {
         let next = vm.site().filter(|_| stop.is_none());
         if vm.depth() < depth || (!may_jump && next == Some(Site { pc: site.pc + 1, ..site })) {
             self.note_result(vm);
+        } else if may_jump && let Some(noted) = self.instrs.get_mut(&site) {
+            let count =
+                &mut noted.outcomes[usize::from(next != Some(Site { pc: site.pc + 1, ..site }))];
+            *count = count.saturating_add(1);
         }
         vm.finish_unwinding();
         self.previous = Some(site);

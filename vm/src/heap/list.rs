@@ -56,9 +56,16 @@ impl List {
         Some(item)
     }
 
-    /// The words that a list of `len` items takes together with its array.
+    /// The room that a literal of `len` items gets. An empty one is about to be pushed to.
+    #[inline(always)]
+    pub const fn literal_capacity(len: usize) -> usize {
+        if len == 0 { 4 } else { len }
+    }
+
+    /// The words that a literal of `len` items takes together with its array.
+    #[inline(always)]
     pub const fn words(len: usize) -> usize {
-        1 + List::FIELDS + 1 + len
+        1 + List::FIELDS + 1 + List::literal_capacity(len)
     }
 
     /// Lays out a list and its array, and returns the array for the caller to fill.
@@ -70,8 +77,17 @@ impl List {
         // SAFETY: the caller's promise.
         let (list, array) = unsafe {
             let list = Object::place(address, Header::new(Kind::List, 0, List::FIELDS));
-            (list, Object::place(list.slot(List::FIELDS), Header::new(Kind::Array, 0, len)))
+            (
+                list,
+                Object::place(
+                    list.slot(List::FIELDS),
+                    Header::new(Kind::Array, 0, List::literal_capacity(len)),
+                ),
+            )
         };
+        if len == 0 {
+            (0..List::literal_capacity(0)).for_each(|index| array.init(index, Value::size(0)));
+        }
         (List::fill(list, array, len), array)
     }
 

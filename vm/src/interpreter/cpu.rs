@@ -194,15 +194,12 @@ impl Cpu<'_> {
         self.next()
     }
 
-    /// Goes on after an operation that may have allocated.
+    /// Goes on after an operation that may have allocated, or taken a long time.
     #[inline(always)]
-    pub fn next_or_collect(&mut self) -> Option<Flow> {
-        self.next();
-        Some(if self.vm.runtime.heap.collection_is_due() {
-            Flow::Exit(Exit::Poll)
-        } else {
-            Flow::Next
-        })
+    pub fn after_operation(&self, flow: Flow) -> Option<Flow> {
+        let runtime = &self.vm.runtime;
+        let must_poll = runtime.heap.collection_is_due() || runtime.interrupter.is_requested();
+        Some(if must_poll { Flow::Exit(Exit::Poll) } else { flow })
     }
 
     /// Transfers control. Every endless run does so for ever, so this is where fuel is burnt.

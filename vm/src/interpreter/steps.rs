@@ -101,8 +101,8 @@ impl Cpu<'_> {
 
     #[inline(always)]
     fn give_answer(&mut self, answer: Answer) -> Option<Flow> {
-        self.set(self.op().dst, answer.value()?);
-        self.next_or_collect()
+        let flow = self.give(answer.value()?)?;
+        self.after_operation(flow)
     }
 
     #[inline(always)]
@@ -160,7 +160,8 @@ impl Cpu<'_> {
     #[inline(always)]
     pub fn any_jump(&mut self) -> Option<Flow> {
         let answer = self.any_comparison().value()?;
-        self.branch(answer == Value::bool(self.op().cache != 0))
+        let flow = self.branch(answer == Value::bool(self.op().cache != 0))?;
+        self.after_operation(flow)
     }
 
     #[inline(always)]
@@ -276,7 +277,9 @@ impl Cpu<'_> {
             runtime.set_index(container, index, src).is_ok()
         }
         let (container, index, src) = (self.get(Reg(0)), self.get(Either(1)), self.get(Either(2)));
-        set_index(&mut self.vm.runtime, container, index, src).then(|| self.next_or_collect())?
+        set_index(&mut self.vm.runtime, container, index, src).then_some(())?;
+        let flow = self.next()?;
+        self.after_operation(flow)
     }
 
     #[inline(always)]

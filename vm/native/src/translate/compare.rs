@@ -10,6 +10,9 @@ use cranelift_codegen::ir::{self, InstBuilder};
 use toyc_bytecode::Comparison;
 use toyc_vm::tier::{Kind, Value};
 
+/// A side of a branch is rare if the other has been taken this many times as often.
+const RARE: u32 = 16;
+
 /// A condition that has not been emitted yet, so that it can be emitted in either sense.
 #[derive(Clone, Copy)]
 pub enum Test {
@@ -222,6 +225,11 @@ impl Translator<'_> {
         self.branch_after(test.giving(is), target, |_| {});
     }
 
+    fn stays_in_loop(&self, target: usize) -> bool {
+        let (facts, pc) = (self.body().facts, self.body().pc);
+        target > pc && facts.innermost_loop(pc) == facts.innermost_loop(target)
+    }
+
     /// Where the test holds, does `on_the_way` and goes to `target`.
     pub(super) fn branch_after(
         &mut self,
@@ -234,11 +242,22 @@ impl Translator<'_> {
             Err(false) => None,
             Ok(fails) => Some(self.fork(fails)),
         };
+        // Only a body's own tests are judged: a loop's exit is rare, but what follows it is not.
+        let [went_on, jumped] = self
+            .seen()
+            .filter(|_| rest.is_some() && self.stays_in_loop(target))
+            .map_or([0; 2], |seen| seen.outcomes);
+        if jumped.saturating_mul(RARE) < went_on {
+            self.mark_cold();
+        }
         test.teach(self.state());
         on_the_way(self);
         self.goto(target);
         if let Some(rest) = rest {
             self.take_up(rest);
+            if went_on.saturating_mul(RARE) < jumped {
+                self.mark_cold();
+            }
             test.giving(false).teach(self.state());
         }
     }

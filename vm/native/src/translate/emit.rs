@@ -37,6 +37,9 @@ impl<'a> Translator<'a> {
     pub(super) fn new_block(&mut self) -> Block {
         let block = self.cursor.func.dfg.make_block();
         self.cursor.func.layout.append_block(block);
+        if self.state.as_ref().is_some_and(|state| state.is_rare) {
+            self.cursor.func.layout.set_cold(block);
+        }
         block
     }
 
@@ -46,7 +49,9 @@ impl<'a> Translator<'a> {
         block
     }
 
+    /// The current path is seldom taken.
     pub(super) fn mark_cold(&mut self) {
+        self.state().is_rare = true;
         let here = self.cursor.current_block();
         if let Some(block) = here.filter(|_| here != self.cursor.func.layout.entry_block()) {
             self.cursor.func.layout.set_cold(block);
@@ -109,6 +114,7 @@ impl<'a> Translator<'a> {
         self.cursor.ins().brif(condition, cold, &[], after, &[]);
         self.cursor.goto_bottom(cold);
         let before = self.state.clone();
+        self.mark_cold();
         rare(self);
         self.state = before;
         self.cursor.ins().jump(after, &[]);
@@ -124,8 +130,7 @@ impl<'a> Translator<'a> {
         then: impl FnOnce(&mut Self) -> ir::Value,
         otherwise: impl FnOnce(&mut Self) -> ir::Value,
     ) -> ir::Value {
-        let first = if then_is_rare { self.cold_block() } else { self.new_block() };
-        let (second, after) = (self.new_block(), self.new_block());
+        let (first, second, after) = (self.new_block(), self.new_block(), self.new_block());
         self.cursor.ins().brif(condition, first, &[], second, &[]);
         let before = self.state.clone();
         let arm = |this: &mut Self, value: ir::Value| {
@@ -134,6 +139,9 @@ impl<'a> Translator<'a> {
             this.cursor.func.dfg.value_type(value)
         };
         self.cursor.goto_bottom(first);
+        if then_is_rare {
+            self.mark_cold();
+        }
         let value = then(self);
         arm(self, value);
         self.cursor.goto_bottom(second);

@@ -53,9 +53,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn divert(&mut self, condition: ir::Value, to: Block) {
-        let is_cold =
-            self.cursor.current_block().is_some_and(|here| self.cursor.func.layout.is_cold(here));
-        let next = if is_cold { self.cold_block() } else { self.new_block() };
+        let next = self.new_block();
         // With a block of its own, the moves that the edge needs stay out of the hot code.
         let edge = self.cold_block();
         self.cursor.ins().brif(condition, edge, &[], next, &[]);

@@ -107,6 +107,7 @@ impl<'a> Translator<'a> {
                 self.ensure(slot, Type::expected(always), always);
             }
         }
+        self.state().is_rare = false;
         let header = Header { block: self.new_block(), params };
         self.check_params(&header);
         self.count_down_to(Uncounted::default());

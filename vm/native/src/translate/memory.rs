@@ -268,11 +268,13 @@ impl<'a> Translator<'a> {
     }
 
     pub(super) fn new_list(&mut self, items: &[Slot]) -> Slot {
-        let items: Vec<ir::Value> = items.iter().map(|&slot| self.tagged(slot)).collect();
-        let list = self.allocate(List::words(items.len()));
+        let len = items.len();
+        let mut items: Vec<ir::Value> = items.iter().map(|&slot| self.tagged(slot)).collect();
+        items.resize(List::literal_capacity(len), self.word(0));
+        let list = self.allocate(List::words(len));
         let array = self.cursor.ins().iadd_imm_s(list, (WORD * (1 + List::FIELDS)) as i64);
         let mut fields = [array; List::FIELDS];
-        fields[List::LENGTH] = self.word(Value::size(items.len()).bits());
+        fields[List::LENGTH] = self.word(Value::size(len).bits());
         self.initialise(Area::Lists, list, Header::new(Kind::List, 0, List::FIELDS), &fields);
         self.initialise(Area::Items, array, Header::new(Kind::Array, 0, items.len()), &items);
         Slot::Held(list, Type::Object(LIST))

@@ -339,7 +339,7 @@ impl<'a> Translator<'a> {
             _ => Some(InstrProfile {
                 operands: [Seen::ANYTHING; 3],
                 result: Seen::ANYTHING,
-                detail: None,
+                ..InstrProfile::default()
             }),
         }
     }

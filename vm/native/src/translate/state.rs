@@ -18,6 +18,8 @@ pub struct State {
     /// instructions ago that was. The interpreter can run them again, so guards share it.
     pub exit: Option<(Block, usize)>,
     pub search: Option<Search>,
+    /// Whether the path is seldom taken, and so is laid out after the rest.
+    pub is_rare: bool,
     pub uncounted: Uncounted,
     /// The peak is known to be at least this many frames above the outermost.
     pub peak_checked: usize,
@@ -218,6 +220,7 @@ impl Translator<'_> {
             merged.exit =
                 merged.exit.filter(|_| state.exit.map(|it| it.0) == merged.exit.map(|it| it.0));
             merged.search = merged.search.filter(|_| state.search == merged.search);
+            merged.is_rare &= state.is_rare;
             merged.peak_checked = merged.peak_checked.min(state.peak_checked);
             merged.uncounted.new_frames =
                 merged.uncounted.new_frames.min(state.uncounted.new_frames);
@@ -228,7 +231,7 @@ impl Translator<'_> {
             merged.exit = None;
         }
 
-        let block = self.new_block();
+        let block = if merged.is_rare { self.cold_block() } else { self.new_block() };
         let mut params = Vec::new();
         for (index, slot) in merged.slots.iter_mut().enumerate() {
             let incoming: Option<Vec<Slot>> =
