@@ -66,6 +66,7 @@ pageTest("scrubs, plays and follows the tree", { args: ["-e", "fib(4)"] }, async
 pageTest("says what a long run leaves out", { args: ["-e", "Add(5000, 0)", "--max-depth=3000"] }, async (page) => {
   assert.match(await text(page, "#omissions"), /Of the 3,000 steps without TCO, 2,200 are left out/);
   await page.click("#deepest");
+  assert.deepEqual(await calls(page, 0), ["Add(2001, 2999)"]);
   assert.equal(await text(page, "#depth1"), "3,000 frames");
   assert.match(await text(page, "#stack1 .hidden"), /2,988 more frames/);
   await page.evaluate(() => {

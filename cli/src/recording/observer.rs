@@ -12,7 +12,8 @@ use toyc_vm::{Detail, Interrupter, Machine, Site, Stop};
 
 /// How many characters of a value the views show.
 pub(super) const SHORT_VALUE: usize = 28;
-/// Once the live frames' arguments take this many bytes, new ones are kept short.
+/// Once the live frames' arguments take this many bytes, new ones are kept short, and a seek
+/// records none.
 const CROWDED: usize = 16 << 20;
 /// A seek over more steps than this runs unobserved.
 const MOST_WALKED: u64 = 500_000;
@@ -45,6 +46,7 @@ pub struct Observer {
     pub(super) shadow: Vec<Shadow>,
     pub(super) top_level: Option<Rc<Pending>>,
     is_leaving: bool,
+    is_seeking: bool,
     /// The arguments of all the frames, end to end, and where each ends.
     text: String,
     ends: Vec<usize>,
@@ -91,6 +93,7 @@ impl Observer {
             shadow: Vec::new(),
             top_level: None,
             is_leaving: false,
+            is_seeking: false,
             text: String::new(),
             ends: Vec::new(),
             value: String::new(),
@@ -162,7 +165,9 @@ impl Observer {
         if steps.saturating_sub(self.steps) > MOST_WALKED && self.started.early_stop.is_none() {
             self.skip_towards(steps);
         }
+        self.is_seeking = true;
         self.walk_to(steps);
+        self.is_seeking = false;
     }
 
     pub fn walk_to(&mut self, steps: u64) {
@@ -244,8 +249,12 @@ impl Observer {
 
     fn push(&mut self, reuses: Option<u32>) {
         let first_argument = self.ends.len();
+        let is_crowded = self.text.len() + size_of_val(self.ends.as_slice()) > CROWDED;
+        if is_crowded && self.is_seeking {
+            return self.shadow.push(Shadow { first_argument, reuses, ..Shadow::default() });
+        }
         self.shadow.push(Shadow { first_argument, called_at: self.steps, reuses, described: None });
-        let longest = if self.text.len() < CROWDED { self.longest_value } else { SHORT_VALUE };
+        let longest = if is_crowded { SHORT_VALUE } else { self.longest_value };
         let frame = self.started.machine.frames().next().expect("a call has made a frame");
         for argument in frame.arguments() {
             argument.write(&mut self.text, longest);

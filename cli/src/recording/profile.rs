@@ -118,23 +118,42 @@ impl Profile {
         depths
     }
 
-    /// The step at which the stack is first at its deepest. Finding it takes another pass.
-    pub fn deepest_step(&self, subject: &Subject, run: &Run) -> Result<Option<u64>> {
-        if run.steps == 0 {
+    /// The call that first takes the stack to its deepest. Finding it takes another pass.
+    pub fn deepest_call(&self, subject: &Subject, run: &Run) -> Result<Option<u64>> {
+        let peak = self.samples.iter().map(|sample| sample.highest).max().unwrap_or(0);
+        revisit(subject, run, |machine| {
+            let mut stop = machine.resume_until_call(self.calls_before_peak);
+            while stop.is_none() && machine.depth() < peak {
+                stop = machine.resume_until_call(machine.calls() + (peak - machine.depth()) as u64);
+            }
+            stop.is_none().then(|| machine.calls())
+        })
+    }
+
+    /// The step at which a call is made, if the profile gets that far. This too takes a pass.
+    pub fn step_of_call(&self, subject: &Subject, run: &Run, call: u64) -> Result<Option<u64>> {
+        if call > self.cut_at.unwrap_or(run.stats.calls) {
             return Ok(None);
         }
-        let peak = self.samples.iter().map(|sample| sample.highest).max().unwrap_or(0);
-        let settings = subject.settings_for(Engine::Interpreter, false);
-        let mut started = subject.start(&run.compiled, &settings, subject.muted())?;
-        let machine = &mut started.machine;
-        let mut stop =
-            started.early_stop.take().or_else(|| machine.resume_until_call(self.calls_before_peak));
-        while stop.is_none() && machine.depth() < peak {
-            stop = machine.resume_until_call(machine.calls() + (peak - machine.depth()) as u64);
-        }
-        let step = stop.is_none().then(|| steps_taken(machine));
-        started.check_ctrl_c().map(|()| step)
+        revisit(subject, run, |machine| {
+            machine.resume_until_call(call).is_none().then(|| steps_taken(machine))
+        })
     }
+}
+
+/// Hands `find` a muted interpreter at the start of `run`.
+fn revisit(
+    subject: &Subject,
+    run: &Run,
+    find: impl FnOnce(&mut Machine) -> Option<u64>,
+) -> Result<Option<u64>> {
+    if run.steps == 0 {
+        return Ok(None);
+    }
+    let settings = subject.settings_for(Engine::Interpreter, false);
+    let mut started = subject.start(&run.compiled, &settings, subject.muted())?;
+    let found = if started.early_stop.is_none() { find(&mut started.machine) } else { None };
+    started.check_ctrl_c().map(|()| found)
 }
 
 fn commonest_site(machine: &Machine) -> Option<Site> {

@@ -110,12 +110,13 @@ impl Tree {
             if let Some(own) = guides.last_mut().filter(|_| !node.is_tail_call) {
                 *own = is_followed;
             }
-            let hidden = node.level.saturating_sub(MOST_GUIDES.min(columns / 8));
-            let mut margin = match hidden {
+            // Indentation starts afresh every so many levels, and a number takes its place.
+            let band = MOST_GUIDES.min(columns / 6);
+            let first = node.level.saturating_sub(1) / band * band;
+            let mut margin = match first {
                 0 => String::new(),
                 _ => format!("{:8} ", format!("depth {}", count(node.depth as u64))),
             };
-            let first = if hidden == 0 { 0 } else { (hidden + 3).min(node.level - 1) };
             for (level, &goes_on) in guides.iter().enumerate().skip(first) {
                 margin += match (level + 1 == node.level && !node.is_tail_call, goes_on) {
                     (true, true) => "├─ ",

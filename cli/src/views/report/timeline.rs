@@ -39,17 +39,16 @@ impl Timeline {
     pub fn new(subject: &Subject, comparison: &Comparison) -> Result<Timeline> {
         let mut timeline = Timeline::default();
         let [left, right] = &comparison.sides[..] else { unreachable!("a page has two sides") };
-        let (left_entries, left_deepest) = timeline.record(subject, left)?;
-        let (right_entries, right_deepest) = timeline.record(subject, right)?;
-        let deepest = match left.run.stats.peak_frames > right.run.stats.peak_frames {
-            true => (0, left_deepest),
-            false => (1, right_deepest),
-        };
+        let is_left_deeper = left.run.stats.peak_frames > right.run.stats.peak_frames;
+        let deeper = if is_left_deeper { left } else { right };
+        let deepest = deeper.profile.deepest_call(subject, &deeper.run)?;
+        let left_entries = timeline.record(subject, left, deepest)?;
+        let right_entries = timeline.record(subject, right, deepest)?;
+        let is_deepest = |entry: &Entry| matches!(entry, Entry::Step(it) if it.event.kind.is_call() && Some(it.calls) == deepest);
 
         let (mut moments, mut deepest_moment) = (Vec::new(), 0);
         for row in pair(left_entries.into_iter(), right_entries.into_iter()) {
-            if matches!(&row[deepest.0], Some(Entry::Step(it)) if Some(it.event.number) == deepest.1)
-            {
+            if row.iter().flatten().any(is_deepest) {
                 deepest_moment = moments.len();
             }
             let cells = row.iter().zip([&left.run, &right.run]).map(|(entry, run)| match entry {
@@ -72,10 +71,16 @@ impl Timeline {
         Ok(timeline)
     }
 
-    /// One side's entries, and the number of its deepest step.
-    fn record(&mut self, subject: &Subject, side: &Side) -> Result<(Vec<Entry>, Option<u64>)> {
+    /// Both sides keep the steps around the same `deepest` call, so that they can be compared there.
+    fn record(
+        &mut self,
+        subject: &Subject,
+        side: &Side,
+        deepest: Option<u64>,
+    ) -> Result<Vec<Entry>> {
         let Side { run, profile } = side;
-        let deepest = profile.deepest_step(subject, run)?;
+        let deepest =
+            deepest.map(|call| profile.step_of_call(subject, run, call)).transpose()?.flatten();
         let is_short = run.steps <= HEAD + 2 * AROUND_DEEPEST + TAIL;
         let ranges = [
             Some(1..=if is_short { run.steps } else { HEAD }),
@@ -96,7 +101,7 @@ impl Timeline {
                 count(run.steps - kept)
             ));
         }
-        Ok((entries, deepest))
+        Ok(entries)
     }
 
     fn step(&mut self, step: &Step, run: &Run) -> Value {
