@@ -127,12 +127,14 @@ impl Writer {
         let [first, second] = [["2", "3"], ["'p'", "'q'"], ["[7]", "[8]"]][self.kind];
         let mut lines = vec![format!("if n <= 0 then return {}", self.operand()), "r <= a".into()];
         lines.extend(self.block(2, true));
+        // Strings and lists that feed back through several calls would soon fill the memory.
+        let largest = if self.form == Form::Continuations && self.kind > 0 { 2 } else { 4 };
         let indent = self.pick(&["", "  ", "    "]);
         let body: String = lines.iter().map(|line| format!("{indent}{line}\n")).collect();
         format!(
             "g <= {first}\nfunction noisy(x)\n  global g\n  g <= x\n  print(x)\n  return x\n\
              function f(n, a, b = {second})\n{body}end\n\
-             for n <= 0 to 4\n  try\n    print(f(n, {first}), f(n, {second}, {first}), g)\n  \
+             for n <= 0 to {largest}\n  try\n    print(f(n, {first}), f(n, {second}, {first}), g)\n  \
              catch\n    print('failed')\n"
         )
     }
