@@ -24,10 +24,17 @@ pub enum Expected {
 const MEMORY: Expected = Fails("out of memory", "out_of_memory");
 
 pub fn all() -> Vec<Case> {
-    [large_programs(), large_values(), endless_programs(), refused_programs(), awkward_text()]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        large_programs(),
+        many_calls(),
+        large_values(),
+        endless_programs(),
+        refused_programs(),
+        awkward_text(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 fn large_programs() -> Vec<Case> {
@@ -63,6 +70,31 @@ fn large_programs() -> Vec<Case> {
         case("brackets 200 deep", &format!("{brackets} * 100"), Gives("20100")),
         case("blocks 200 deep", &blocks, Gives("54321")),
         case("closures 200 deep", &closures, Gives("54321")),
+    ]
+}
+
+/// The same sizes again, made of the recursive calls that `check`, `rewrite` and the views explain.
+fn many_calls() -> Vec<Case> {
+    const CALL: &str = "f(-1, x)";
+    let recursive = |name, body: String, answer| {
+        case(name, &format!("if n < 0 then return x\n{body}"), Gives(answer))
+    };
+    let sum = format!("return {CALL}{}", format!(" + {CALL}").repeat(99_999));
+    let arms = each(5000, |n| format!("else if x + 4998 = {n}\n    return {n} * 6 + {CALL}\n"));
+    let body = format!("if x = 1\n    y <= 1\n{}return y", "    y += f(-1, x)\n".repeat(40_000));
+    let brackets = format!("return {}{CALL}{}", "(100 + ".repeat(200), ")".repeat(200));
+    let blocks = each(200, |n| " ".repeat(n) + ["if x > 0\n", "for i <= 1 to 1\n"][n % 2]);
+    let blocks = format!("{blocks}{}x <= 54320 + {CALL}\nreturn x", " ".repeat(200));
+    let cycle = each(70_000, |n| format!("function g{n}(x)\n    return 1 + g{}(x)\n", n + 1))
+        + "function g70000(x)\n    return f(-1, x)\n";
+    vec![
+        recursive("a sum of 100,000 calls", sum, "100000").slow(),
+        recursive("5,000 branches that call", format!("if x < 0 then x <= 0\n{arms}"), "29995")
+            .slow(),
+        recursive("40,000 statements that call", body, "40001").slow(),
+        recursive("a call in brackets 200 deep", brackets, "20001"),
+        recursive("a call in blocks 200 deep", blocks, "54321"),
+        recursive("a cycle of 70,000 functions", "return g0(x)".into(), "70001").and(&cycle).slow(),
     ]
 }
 
