@@ -8,6 +8,7 @@ mod diagnostic;
 mod engine;
 mod exit;
 mod figures;
+mod lookup;
 mod options;
 mod prompt;
 mod recording;

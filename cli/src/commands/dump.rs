@@ -1,7 +1,8 @@
 //! `toyc dump`.
 
-use crate::exit::{Exit, Result};
+use crate::exit::Result;
 use crate::figures::{bytes, counted};
+use crate::lookup::{self, Unknown};
 use crate::options::{ProgramOptions, TcoOptions};
 use crate::terminal::{self, CALL, HEADING, QUIET, TAIL_CALL, paint};
 use crate::text::{self, PAGE_WIDTH};
@@ -57,16 +58,7 @@ impl Dump {
             functions.extend(&top_levels[usize::from(only_defines_functions)..]);
             return Ok(functions);
         };
-        let name = |id: &FuncId| program.functions[*id].name.as_str();
-        let found: Vec<FuncId> =
-            functions.iter().copied().filter(|id| name(id) == wanted).collect();
-        if found.is_empty() {
-            let names: Vec<&str> = functions.iter().map(name).collect();
-            let defined = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
-            let hint = format!("The program defines {defined}.");
-            return Err(Exit::Usage.report(format!("there is no function `{wanted}`"), &hint));
-        }
-        Ok(found)
+        lookup::functions_named(program, wanted).map_err(Unknown::report)
     }
 }
 

@@ -17,7 +17,7 @@ pub struct Report {
     /// The page to write, or - for standard output
     #[arg(short, long, value_name = "PAGE.html")]
     output: PathBuf,
-    /// Add a plot of depth against size: n=10..10000 or n=10,50,200
+    /// Plot depth against size: n=10..10000 or n=10,50
     #[arg(long, value_name = "NAME=SIZES")]
     sweep: Option<Sizes>,
 }

@@ -6,10 +6,10 @@ use crate::engine::{self, Ending};
 use crate::exit::Result;
 use crate::options::RunOptions;
 use crate::watchdog::Watchdog;
-use crate::{stats, terminal, text, traceback};
+use crate::{lookup, stats, terminal, traceback};
 use std::io;
 use std::time::{Duration, Instant};
-use toyc_bytecode::{FuncId, FunctionKind};
+use toyc_bytecode::FuncId;
 use toyc_compiler::Compilation;
 use toyc_vm::Machine;
 
@@ -85,17 +85,7 @@ fn explain_silence(machine: &Machine, compiled: &Compiled) {
         if machine.result().is_nil() {
             terminal::note("the expression's value is nil");
         }
-    } else if compiled.compilation.only_defines_functions
-        && let Some(function) =
-            compiled.program.functions.values().find(|it| it.kind == FunctionKind::Static)
-    {
-        let parameters = function.variables.iter().take(function.required.into());
-        let parameters: Vec<&str> = parameters.map(|variable| variable.name.as_str()).collect();
-        let call = text::clip(&format!("{}({})", function.name, parameters.join(", ")), 40);
-        terminal::note(&format!(
-            "this file only defines functions, so nothing ran.\n      \
-             To call one, add -e '{call}'{}.",
-            if parameters.is_empty() { "" } else { " with values filled in" }
-        ));
+    } else if compiled.compilation.only_defines_functions {
+        lookup::suggest_a_call(&compiled.program);
     }
 }

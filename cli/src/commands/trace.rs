@@ -1,11 +1,11 @@
 //! `toyc trace`.
 
 use crate::exit::{Exit, Result};
+use crate::lookup::{self, Unknown};
 use crate::options::RunOptions;
 use crate::recording::{Steps, Subject};
+use crate::views;
 use crate::views::trace::{self, EVERY_STEP, Format, View};
-use crate::{text, views};
-use toyc_bytecode::FunctionKind;
 use toyc_compiler::TcoMode;
 
 #[derive(clap::Args)]
@@ -18,7 +18,7 @@ pub struct Trace {
     /// Show the runs with and without the pass side by side
     #[arg(long)]
     both: bool,
-    /// Show these steps of a long run: 100..150, 100.. or ..150
+    /// Show these steps: 100..150, 100.. or ..150
     #[arg(long, value_name = "A..B", value_parser = steps, conflicts_with = "all")]
     steps: Option<Steps>,
     /// Show only the steps of this function
@@ -27,7 +27,7 @@ pub struct Trace {
     /// Show every step, as it happens
     #[arg(long)]
     all: bool,
-    /// text, json (events), svg or dot (the tree) [default: text]
+    /// text, json, svg or dot [default: text]
     #[arg(long, default_value = "text", hide_default_value = true, hide_possible_values = true)]
     format: Format,
 }
@@ -41,15 +41,8 @@ impl Trace {
         };
         let subject = Subject::from_options(&self.options, &[])?;
         if let Some(wanted) = &self.function {
-            let functions = subject.compilation.program.functions.values();
-            let names: Vec<&str> = (functions.filter(|it| it.kind != FunctionKind::TopLevel))
-                .map(|function| function.name.as_str())
-                .collect();
-            if !names.contains(&wanted.as_str()) {
-                let defined = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
-                let hint = format!("The program defines {}.", text::clip(&defined, 300));
-                return Err(Exit::Usage.report(format!("there is no function `{wanted}`"), &hint));
-            }
+            lookup::functions_named(&subject.compilation.program, wanted)
+                .map_err(Unknown::report)?;
         }
         let Trace { view, format, function, .. } = self;
         let steps = if self.all { Some(EVERY_STEP) } else { self.steps };

@@ -5,7 +5,7 @@ use super::timeline::{Cursor, Happened};
 use super::{Debugger, Reply, number_or, refuse, say};
 use crate::replay::may_change_state;
 use crate::text;
-use toyc_bytecode::{FuncId, Function, FunctionKind, SourceId};
+use toyc_bytecode::{FuncId, Function, SourceId};
 use toyc_vm::{Silent, Site};
 
 #[derive(Default)]
@@ -120,16 +120,8 @@ impl Debugger {
     }
 
     pub(super) fn functions_named(&self, name: &str) -> Reply<Vec<FuncId>> {
-        let functions = self.timeline.compiled.program.functions.iter();
-        let functions = functions.filter(|(_, it)| it.kind != FunctionKind::TopLevel);
-        let (found, others): (Vec<_>, Vec<_>) = functions.partition(|(_, it)| it.name == name);
-        if found.is_empty() {
-            let names: Vec<&str> = others.iter().map(|(_, it)| it.name.as_str()).collect();
-            let defined = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
-            let hint = format!("The program defines {defined}.");
-            return refuse(format!("there is no function `{}`", text::clip(name, 40)), hint);
-        }
-        Ok(found.into_iter().map(|(id, _)| id).collect())
+        crate::lookup::functions_named(&self.timeline.compiled.program, name)
+            .or_else(|it| refuse(it.message, it.hint))
     }
 
     fn traps_in(&self, name: &str) -> Reply<Vec<Trap>> {

@@ -141,7 +141,7 @@ impl Debugger {
                     let value = self.cursor.machine.result().show(super::expression::LONGEST_VALUE);
                     say(&text::safe(&value))?;
                 } else if self.timeline.compiled.compilation.only_defines_functions {
-                    terminal::note("this file only defines functions. To call one, add -e EXPR.");
+                    crate::lookup::suggest_a_call(&self.timeline.compiled.program);
                 }
                 say("The program has finished.")
             }

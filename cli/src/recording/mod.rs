@@ -75,10 +75,7 @@ impl Subject {
             options.program.with_request(|it| compile::compile(Request { bound, ..it }))?;
         let Compilation { main, expression, .. } = *compilation;
         if expression.is_none() && compilation.only_defines_functions {
-            crate::terminal::note(
-                "this file only defines functions, so nothing ran.\n      \
-                 To call one, add -e and the call, as in -e 'f(3)'.",
-            );
+            crate::lookup::suggest_a_call(&compilation.program);
         }
         Ok(Subject {
             prelude: main.filter(|_| expression.is_some()).into_iter().collect(),

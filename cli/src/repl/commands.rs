@@ -3,6 +3,7 @@
 use super::session::Session;
 use crate::commands::dump;
 use crate::exit::{Exit, Result};
+use crate::lookup::Unknown;
 use crate::prompt::Words;
 use crate::source_file::SourceFile;
 use crate::views::trace::{self, Trace, View};
@@ -128,11 +129,10 @@ fn dump(session: &Session, wanted: &str) -> Result {
     let mut functions = session.functions();
     functions.retain(|(name, _)| wanted.is_empty() || name == wanted);
     if functions.is_empty() {
-        let message = match wanted {
-            "" => "no function is defined yet".to_owned(),
-            _ => format!("there is no function `{}`", text::clip(wanted, 40)),
-        };
-        return Err(Exit::Usage.report(message, ""));
+        return Err(match wanted {
+            "" => Exit::Usage.report("no function is defined yet", ""),
+            _ => Unknown::new(wanted, session.functions().into_iter().map(|it| it.0)).report(),
+        });
     }
     let compiled = &session.compiled;
     terminal::show(|out| {

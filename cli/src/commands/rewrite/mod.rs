@@ -7,6 +7,7 @@ use crate::compile::{self, Compiled};
 use crate::diagnostic;
 use crate::exit::{Exit, Result};
 use crate::figures::counted;
+use crate::lookup::Unknown;
 use crate::options::RunOptions;
 use crate::{terminal, text};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -129,9 +130,7 @@ impl Rewrite {
         };
         let found = those(&|def| path(compilation, recursion, def) == *wanted);
         found.or_else(|| those(&|def| recursion.name(def) == wanted)).ok_or_else(|| {
-            let names = list(all.iter().map(|&def| path(compilation, recursion, def)));
-            let hint = format!("The program defines {names}.");
-            Exit::Usage.report(format!("there is no function `{wanted}`"), &hint)
+            Unknown::new(wanted, all.iter().map(|&def| path(compilation, recursion, def))).report()
         })
     }
 }
