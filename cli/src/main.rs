@@ -40,6 +40,7 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    toyc_vm::keep_freed_memory();
     let cli = match env::args_os().len() {
         1 if io::stdin().is_terminal() => Cli::parse_from(["toyc", "repl"]),
         _ => Cli::parse(),

@@ -151,10 +151,23 @@ impl Value {
 
     #[inline]
     pub(crate) fn short_text(text: &str) -> Option<Value> {
-        (text.len() < 8).then(|| {
-            let bytes = text.bytes().rev().fold(0, |word, byte| word << 8 | u64::from(byte));
-            Value::from_short_bytes(bytes, text.len())
-        })
+        let (bytes, len) = (text.as_bytes(), text.len());
+        // Reads that may overlap are quicker than a loop of unknown length.
+        let at = |index: usize| u64::from(bytes[index]) << (8 * index);
+        let word = match (bytes.first_chunk(), bytes.last_chunk()) {
+            _ if len >= 8 => return None,
+            (Some(&head), Some(&tail)) => {
+                u64::from(u32::from_le_bytes(head)) | u64::from(u32::from_le_bytes(tail)) << (8 * (len - 4))
+            }
+            _ if len == 0 => 0,
+            _ => at(0) | at(len / 2) | at(len - 1),
+        };
+        Some(Value::from_short_bytes(word, len))
+    }
+
+    #[inline(always)]
+    pub(crate) fn ascii_character(byte: u8) -> Value {
+        Value::from_short_bytes((byte & 0x7f).into(), 1)
     }
 
     /// Two short strings joined, if that is short too.
@@ -180,6 +193,14 @@ impl Value {
     #[inline(always)]
     fn short_len(self) -> Option<usize> {
         (self.0 & 0xf == Value::SHORT_TEXT_TAG).then_some((self.0 >> 4) as usize & 7)
+    }
+
+    /// A short string's length in characters: its bytes, less those that continue a character.
+    #[inline(always)]
+    pub(crate) fn short_chars(self) -> Option<usize> {
+        let (len, bytes) = (self.short_len()?, self.short_bytes());
+        let continuing = bytes & !(bytes << 1) & 0x8080_8080_8080_8080;
+        Some(if continuing == 0 { len } else { len - continuing.count_ones() as usize })
     }
 
     #[inline]

@@ -25,15 +25,6 @@ const CHECKS: [(&str, Check); 7] = [
     ("rewrite", rewrite),
 ];
 
-/// These pause the interpreter at every few calls. At each pause it looks through the whole running
-/// function for ops to fuse, which takes quadratic time in one of so many calls.
-const TOO_SLOW: [&str; 4] = [
-    "compare: a sum of 100,000 calls",
-    "report: a sum of 100,000 calls",
-    "compare: 40,000 statements that call",
-    "report: 40,000 statements that call",
-];
-
 fn main() -> ExitCode {
     #[cfg(target_os = "linux")]
     cap_memory();
@@ -48,7 +39,6 @@ fn main() -> ExitCode {
             trials.push(trial.with_ignored_flag(is_slow));
         }
     }
-    trials.retain(|trial| !TOO_SLOW.contains(&trial.name()));
     let by_default = Trial::test("run: an endless push, with the default memory", || {
         assert_result(&cases::endless_push(), &running(&cases::endless_push(), &["run"]));
         Ok(())

@@ -31,7 +31,7 @@ pub struct NativeTier {
 }
 
 /// About a millisecond, beside which starting the compiler's thread costs little.
-const WARM_UP_SLICES: usize = 60;
+const WARM_UP_SLICES: usize = 50;
 
 impl NativeTier {
     pub fn new(mode: Mode) -> NativeTier {

@@ -202,13 +202,15 @@ pub(super) struct Schedule {
 
 /// A nursery of this size stays in the processor's second-level cache.
 const CACHED_ALLOWANCE: usize = 512 << 10;
+/// And one of this size in its third.
+const MAX_ALLOWANCE: usize = 8 << 20;
 
 impl Schedule {
     pub(super) fn new(options: &Options) -> Schedule {
         Schedule {
             stress: options.stress,
             measure: options.measure_heap,
-            max_allowance: (options.max_memory / 8).min(Heap::NURSERY_BYTES / 4),
+            max_allowance: (options.max_memory / 8).min(MAX_ALLOWANCE),
             allocated: 0,
             full_at: 0,
             live: 0,
@@ -238,7 +240,8 @@ impl Schedule {
         // Growing in proportion keeps the total cost of copying linear. Small steps find the peak
         // more exactly, and a floor spares a small heap from being copied again and again.
         let work = live + stack_bytes;
-        let growth = if self.measure { work / 4 } else { work.max(self.allocated.min(4 << 20)) };
+        let is_climbing = self.measure && live > self.peak_live + self.peak_live / 16;
+        let growth = if is_climbing { work / 4 } else { work.max(self.allocated.min(4 << 20)) };
         self.full_at =
             (live + growth).min(max_bytes.saturating_sub(stack_bytes).max(live + work / 8));
         (self.live, self.peak_live, self.allocated) = (live, self.peak_live.max(live), 0);
@@ -246,11 +249,9 @@ impl Schedule {
 
     /// A larger nursery gives objects time to die, and a smaller one stays in the cache.
     fn next_allowance(&self, allowance: usize, survived: usize) -> usize {
-        let wanted = if self.measure && survived > allowance / 2 {
-            allowance.max(self.live / 8)
-        } else if allowance < CACHED_ALLOWANCE || survived > allowance / 32 {
+        let wanted = if allowance < CACHED_ALLOWANCE || survived > allowance / 16 {
             allowance * 2
-        } else if survived < allowance / 256 {
+        } else if survived < allowance / 128 {
             (allowance / 2).max(CACHED_ALLOWANCE)
         } else {
             allowance

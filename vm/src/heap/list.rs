@@ -120,6 +120,13 @@ impl Heap {
         self.wrap_array(array)
     }
 
+    pub(crate) fn list_from(&mut self, items: impl ExactSizeIterator<Item = Value>) -> Outcome {
+        let len = items.len();
+        let array = self.allocate_zeroed(Kind::Array, len)?;
+        items.take(len).enumerate().for_each(|(index, item)| array.init(index, item));
+        self.wrap_array(array)
+    }
+
     /// A list of `items`, `times` over.
     pub(crate) fn repeat_list(&mut self, items: &[Value], times: usize) -> Outcome {
         let len = items.len().saturating_mul(times);

@@ -55,7 +55,7 @@ impl Map {
     const USED: usize = 1;
     /// An array of keys and values, alternating.
     const ENTRIES: usize = 2;
-    /// Twice as many 32-bit buckets as there is room for entries. Each is zero, or one more
+    /// At least twice as many 32-bit buckets as there is room for entries. Each is zero, or one more
     /// than an entry's number.
     const TABLE: usize = 3;
     /// The number of buckets less one.
@@ -194,10 +194,12 @@ impl Heap {
     /// Gives the map empty storage for `capacity` entries, a power of two.
     fn give_storage(&mut self, map: Map, capacity: usize) -> Outcome<()> {
         let entries = self.allocate_zeroed(Kind::Array, 2 * capacity)?;
-        let table = self.allocate_zeroed(Kind::Bytes, capacity)?;
+        // Collisions cost a small table more than the room to avoid them does.
+        let buckets = if capacity <= 1 << 13 { 4 * capacity } else { 2 * capacity };
+        let table = self.allocate_zeroed(Kind::Bytes, buckets / 2)?;
         self.store(map.0, Map::ENTRIES, entries.value());
         self.store(map.0, Map::TABLE, table.value());
-        map.0.init(Map::MASK, Value::size(2 * capacity - 1));
+        map.0.init(Map::MASK, Value::size(buckets - 1));
         Ok(())
     }
 }

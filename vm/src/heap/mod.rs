@@ -18,7 +18,7 @@ pub use list::List;
 pub use map::Map;
 pub use number::MAX_INTEGER_BITS;
 pub use object::{Header, Kind, Object};
-pub use region::{Region, WORD, prefer_huge_pages};
+pub use region::{Region, WORD, keep_freed_memory, prefer_huge_pages};
 pub use text::Text;
 
 use crate::fault::{Fault, Outcome};
@@ -132,23 +132,24 @@ impl Heap {
         match (fields < LARGE).then(|| self.bump(1 + fields)).flatten() {
             // SAFETY: `bump` made the room.
             Some(address) => Ok(unsafe { Object::place(address, Header::new(kind, id, fields)) }),
-            None => self.allocate_slowly(kind, id, fields),
+            None => self.allocate_slowly(kind, id, fields, Region::new),
         }
     }
 
     /// An object whose fields are all zero, which as a value is the integer 0.
     #[inline]
     fn allocate_zeroed(&mut self, kind: Kind, fields: usize) -> Outcome<Object> {
-        let object = self.allocate(kind, 0, fields)?;
-        if fields < LARGE || self.allocating_permanently {
-            // SAFETY: the object has this many fields.
-            unsafe { object.slot(0).write_bytes(0, fields) };
+        if fields >= LARGE && !self.allocating_permanently {
+            return self.allocate_slowly(kind, 0, fields, Region::zeroed);
         }
+        let object = self.allocate(kind, 0, fields)?;
+        // SAFETY: the object has this many fields.
+        unsafe { object.slot(0).write_bytes(0, fields) };
         Ok(object)
     }
 
     #[cold]
-    fn allocate_slowly(&mut self, kind: Kind, id: u32, fields: usize) -> Outcome<Object> {
+    fn allocate_slowly(&mut self, kind: Kind, id: u32, fields: usize, large: fn(usize) -> Option<Region>) -> Outcome<Object> {
         if fields > Header::MAX_FIELDS {
             return Err(Fault::out_of_memory());
         }
@@ -159,7 +160,7 @@ impl Heap {
         } else if fields >= LARGE {
             self.check_size(words * WORD)?;
             header.0 |= Header::PINNED;
-            self.large.push(Region::zeroed(words).ok_or_else(Fault::out_of_memory)?);
+            self.large.push(large(words).ok_or_else(Fault::out_of_memory)?);
             self.outside += words * WORD;
             self.charge(words * WORD);
             self.large[self.large.len() - 1].start()

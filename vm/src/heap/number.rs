@@ -6,9 +6,9 @@ use crate::value::Value;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
-/// About five million digits. An operation on integers cannot be interrupted, and at this size
+/// About 2.5 million digits. An operation on integers cannot be interrupted, and at this size
 /// the slowest takes a few seconds.
-pub const MAX_INTEGER_BITS: u64 = 1 << 24;
+pub const MAX_INTEGER_BITS: u64 = 1 << 23;
 
 const _: () = assert!(align_of::<BigInt>() <= WORD);
 

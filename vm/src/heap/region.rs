@@ -14,6 +14,11 @@ pub struct Region {
 }
 
 impl Region {
+    pub fn new(words: usize) -> Option<Region> {
+        // SAFETY: the layout is not empty.
+        Region::with(words, |layout| unsafe { alloc::alloc(layout) }).inspect(|region| region.prefer_huge_pages(0))
+    }
+
     pub fn zeroed(words: usize) -> Option<Region> {
         // SAFETY: the layout is not empty.
         Region::with(words, |layout| unsafe { alloc::alloc_zeroed(layout) })
@@ -74,6 +79,18 @@ impl Drop for Region {
     fn drop(&mut self) {
         // SAFETY: the region owns this allocation.
         unsafe { alloc::dealloc(self.start.as_ptr().cast(), self.layout) }
+    }
+}
+
+/// Has the C library keep freed memory for the next allocation. By default it hands large blocks
+/// back to the system at once, and a program of big lists or integers then spends a third of its
+/// time getting them again. This is a setting of the whole process, so it is the embedder's call.
+pub fn keep_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: these only tune the allocator.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 128 << 20);
     }
 }
 

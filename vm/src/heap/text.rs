@@ -40,7 +40,7 @@ impl Value {
     pub(crate) fn text_len(self) -> Option<usize> {
         match self.as_kind(Kind::Text) {
             Some(text) => Some(text.size(Text::CHARS)),
-            None => self.as_short_text().map(count_chars),
+            None => self.short_chars(),
         }
     }
 }

@@ -25,7 +25,8 @@ impl Cpu<'_> {
     #[inline(always)]
     pub fn call_value(&mut self) -> Option<Flow> {
         let (callee, count) = (self.get(Source::Reg(0)), usize::from(self.op().regs[2]));
-        let flow = self.push_frame(self.destination_of(callee, count)?)?;
+        let destination = self.destination_of(callee, count)?;
+        let flow = self.push_frame(destination)?;
         self.set(count, callee);
         Some(flow)
     }
@@ -95,7 +96,7 @@ impl Cpu<'_> {
             result = Value::NIL;
         }
         self.ip = link.call();
-        self.fp = self.fp.wrapping_sub(self.op().frame_offset());
+        self.fp = self.fp.wrapping_sub(link.short_offset().unwrap_or_else(|| self.op().frame_offset()));
         self.depth = self.depth.wrapping_sub(1);
         self.give(result)
     }
@@ -115,11 +116,21 @@ impl Cpu<'_> {
         Destination { entry: self.op().target, frame_words: self.op().cache as usize }
     }
 
+    /// The op remembers its last callee. Testing that is a branch, which the processor can guess
+    /// and run past, while a lookup would hold up every op after it.
     #[inline(always)]
-    fn destination_of(&self, callee: Value, count: usize) -> Option<Destination> {
-        // SAFETY: every function value's code has been lowered.
-        let routine = unsafe { self.vm.routines.get(callee.as_function()?).unwrap_unchecked() };
-        (routine.exact_args as usize == count).then(|| routine.destination())
+    fn destination_of(&mut self, callee: Value, count: usize) -> Option<Destination> {
+        let class = Value::size(callee.as_object()?.header().class() as usize);
+        if class != self.get(Source::Const(0)) {
+            std::hint::cold_path();
+            // SAFETY: every function value's code has been lowered.
+            let routine = unsafe { self.vm.routines.get(callee.as_function()?).unwrap_unchecked() };
+            (routine.exact_args as usize == count).then_some(())?;
+            // SAFETY: `ip` is an op.
+            let op = unsafe { &mut *self.ip };
+            (op.constants[0], op.target, op.cache) = (class, routine.entry, routine.frame_words);
+        }
+        Some(self.direct_destination())
     }
 
     /// Only a call that sets a new peak can pass the limit, so one comparison usually does.

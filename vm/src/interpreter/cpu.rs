@@ -21,6 +21,8 @@ pub struct Cpu<'a> {
     pub vm: &'a mut Interpreter,
     pub depth: usize,
     pub fuel: isize,
+    /// In a fused handler: the register that the first step has put a float in, and that float.
+    pub last_float: Option<(u16, f64)>,
 }
 
 /// How a step ended.
@@ -73,7 +75,7 @@ impl Interpreter {
     #[inline(always)]
     pub(super) fn with_cpu<T>(&mut self, work: impl FnOnce(&mut Cpu) -> T) -> T {
         let mut cpu =
-            Cpu { ip: self.ip, fp: self.fp, depth: self.depth, fuel: self.fuel, vm: self };
+            Cpu { ip: self.ip, fp: self.fp, depth: self.depth, fuel: self.fuel, vm: self, last_float: None };
         let result = work(&mut cpu);
         cpu.exit(Exit::Poll);
         result
@@ -88,7 +90,7 @@ pub fn single<S: Step>(
     depth: usize,
     fuel: isize,
 ) -> Exit {
-    let mut cpu = Cpu { ip, fp, vm, depth, fuel };
+    let mut cpu = Cpu { ip, fp, vm, depth, fuel, last_float: None };
     match S::step(&mut cpu).unwrap_or(SLOW) {
         Flow::Next | Flow::Branched => cpu.exit(Exit::Poll),
         Flow::Exit(exit) => cpu.exit(exit),
@@ -103,7 +105,7 @@ pub fn threaded<S: Step>(
     depth: usize,
     fuel: isize,
 ) -> Exit {
-    let mut cpu = Cpu { ip, fp, vm, depth, fuel };
+    let mut cpu = Cpu { ip, fp, vm, depth, fuel, last_float: None };
     let flow = S::step(&mut cpu);
     cpu.follow(flow)
 }
@@ -117,7 +119,7 @@ pub fn fused<A: Step, B: Step>(
     depth: usize,
     fuel: isize,
 ) -> Exit {
-    let mut cpu = Cpu { ip, fp, vm, depth, fuel };
+    let mut cpu = Cpu { ip, fp, vm, depth, fuel, last_float: None };
     match A::step(&mut cpu) {
         Some(Flow::Next) if cpu.op().form == B::FORM => {
             let flow = B::step(&mut cpu);

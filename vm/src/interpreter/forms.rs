@@ -224,6 +224,7 @@ fusions! {
 
     [FloatAddRR FloatSubtractRR FloatMultiplyRR FloatMultiplyRK FloatMultiplyKR FloatDivideRR GetField GetItemR]
     then
-    [FloatAddRR FloatSubtractRR FloatMultiplyRR FloatDivideRR FloatLessEqualRK FloatLessRK FloatGreaterRK]
+    [FloatAddRR FloatAddRK FloatSubtractRR FloatMultiplyRR FloatMultiplyKR FloatDivideRR
+     FloatLessEqualRK FloatLessRK FloatGreaterRK]
     [FloatAddRR FloatSubtractRR FloatMultiplyRR] then [MoveR GetField SetField ForUpRK ForUpKK]
 }

@@ -39,6 +39,8 @@ pub struct Interpreter {
     fp: *mut Value,
     depth: usize,
     fuel: isize,
+    /// Fuel burnt since a function was last fused.
+    burnt: usize,
     stack: Stack,
     routines: PrimaryMap<FuncId, Routine>,
     /// A stand-in for the call that started the run, and the op that its return lands on.
@@ -83,6 +85,7 @@ impl Interpreter {
             fp: stack.bottom(),
             depth: 0,
             fuel: 0,
+            burnt: 0,
             stack,
             routines: PrimaryMap::new(),
             boot,
@@ -110,7 +113,7 @@ impl Interpreter {
                 return Pause::Stop(stop);
             }
             if self.fuel <= 0 {
-                self.fuse();
+                self.fuse(fuel);
                 return Pause::OutOfFuel;
             }
             match self.dispatch() {

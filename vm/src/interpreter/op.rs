@@ -3,6 +3,7 @@
 use super::calls::Destination;
 use super::cpu::Handler;
 use super::forms::Form;
+use super::stack::Link;
 use crate::machine::Site;
 use crate::value::Value;
 use cranelift_entity::{PrimaryMap, packed_option::PackedOption};
@@ -129,6 +130,7 @@ impl Routine {
             {
                 let callee = if let Callee::Value(reg) = callee { reg.0 } else { CONSTANT };
                 op.regs = [callee, args.link.0 + 1, args.count];
+                op.selector = Link::short_offset_bits(op.regs[1]);
                 op.dst = instr.dst().unwrap_or(args.link).0;
             } else {
                 let mut places = op.regs.iter_mut().zip(&mut op.constants);
@@ -161,7 +163,7 @@ impl Routine {
     }
 
     /// The address of each op. They are reached only through `entry`, as running code does.
-    pub fn ops(&self) -> impl Iterator<Item = *mut Op> + use<> {
+    pub fn ops(&self) -> impl ExactSizeIterator<Item = *mut Op> + use<> {
         let entry = self.entry;
         (0..self.ops.len()).map(move |pc| entry.wrapping_add(pc))
     }

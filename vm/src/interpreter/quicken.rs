@@ -34,12 +34,15 @@ impl Interpreter {
 
     /// Gives each op of the running function one handler with the op that usually follows it.
     /// It waits until the function is hot, when its ops have found their forms.
-    pub(super) fn fuse(&mut self) {
+    pub(super) fn fuse(&mut self, fuel_burnt: usize) {
         let Some(site) = self.site() else { return };
         let routine = &mut self.routines[site.function];
-        if !std::mem::take(&mut routine.changed) {
+        // Waiting in proportion to the function's size keeps this linear, however short the slices.
+        self.burnt += fuel_burnt;
+        if self.burnt < routine.ops().len() || !std::mem::take(&mut routine.changed) {
             return;
         }
+        self.burnt = 0;
         for (address, instr) in
             routine.ops().zip(&self.runtime.program.functions[site.function].code)
         {
@@ -200,7 +203,7 @@ impl Interpreter {
         else {
             return Form::Slow;
         };
-        (op.target, op.cache) = (routine.entry, routine.frame_words);
+        (op.constants[0], op.target, op.cache) = (Value::NIL, routine.entry, routine.frame_words);
         form
     }
 }

@@ -47,6 +47,7 @@ impl Stack {
 }
 
 /// The word below a frame: the address of the op that called it, with two flags.
+/// Ops are aligned to 64 bytes, which leaves room for a short distance to the caller's frame too.
 #[derive(Clone, Copy)]
 #[repr(C, align(8))]
 pub struct Link(*mut Op);
@@ -67,12 +68,29 @@ impl Link {
 
     #[inline(always)]
     pub fn to(call: *mut Op) -> Link {
-        Link(call)
+        // SAFETY: only the address of an op is ever made into a link.
+        Link(call.map_addr(|address| address | usize::from(unsafe { (*call).selector })))
+    }
+
+    /// What a call op keeps as its selector, to go in the links that it makes.
+    pub fn short_offset_bits(frame_offset: u16) -> u8 {
+        if frame_offset < 16 { (frame_offset as u8) << 2 } else { 0 }
+    }
+
+    /// With this, one return need not wait for the op of the last to be loaded.
+    #[inline(always)]
+    pub fn short_offset(self) -> Option<usize> {
+        let offset = self.0.addr() >> 2 & 15;
+        if offset == 0 {
+            std::hint::cold_path();
+            return None;
+        }
+        Some(offset)
     }
 
     #[inline(always)]
     pub fn call(self) -> *mut Op {
-        self.0.map_addr(|address| address & !(Link::DISCARD | Link::SCANNED))
+        self.0.map_addr(|address| address & !(align_of::<Op>() - 1))
     }
 
     #[inline(always)]

@@ -44,6 +44,16 @@ impl Cpu<'_> {
     fn floats(&self, left: Source, right: Source) -> Option<(f64, f64)> {
         let (a, b, decoded) =
             (self.get(left), self.get(right), f64::from_bits(self.get(Const(2)).bits()));
+        // Taking the last step's result as it is saves tagging and untagging it in between.
+        let regs = self.op().regs;
+        match (left, right, self.last_float) {
+            (Reg(_), Const(_), Some((reg, x))) if regs[0] == reg => return Some((x, decoded)),
+            (Reg(_), Reg(_), Some((reg, x))) if regs[0] == reg => return Some((x, b.as_float()?)),
+            (_, Reg(_), Some((reg, y))) if regs[1] == reg => {
+                return Some((if let Const(_) = left { decoded } else { a.as_float()? }, y));
+            }
+            _ => {}
+        }
         match (left, right) {
             (_, Const(_)) => Some((a.as_float()?, decoded)),
             (Const(_), _) => Some((decoded, b.as_float()?)),
@@ -74,7 +84,9 @@ impl Cpu<'_> {
     #[inline(always)]
     pub fn float_arith(&mut self, op: Arith, left: Source, right: Source) -> Option<Flow> {
         let (a, b) = self.floats(left, right)?;
-        self.give(Value::float(float_arith(op, a, b)?)?)
+        let result = float_arith(op, a, b)?;
+        self.last_float = Some((self.op().dst, result));
+        self.give(Value::float(result)?)
     }
 
     /// Arithmetic that gives a float, on any mixture of floats and integers.

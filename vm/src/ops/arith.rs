@@ -61,6 +61,9 @@ fn floor_div_mod(a: f64, b: f64) -> (f64, f64) {
 
 impl Runtime {
     pub(super) fn any_arith(&mut self, op: Arith, left: Value, right: Value) -> Outcome {
+        if op == Arith::Add && left.as_text().is_some() && right.as_text().is_some() {
+            return self.heap.join_texts(left, right);
+        }
         match (Number::of(&left), Number::of(&right)) {
             (Some(a), Some(b)) => self.number_arith(op, a, b),
             _ => self.sequence_arith(op, left, right),
@@ -116,7 +119,6 @@ impl Runtime {
 
     fn sequence_arith(&mut self, op: Arith, left: Value, right: Value) -> Outcome {
         match (op, Type::of(left), Type::of(right)) {
-            (Arith::Add, Type::String, Type::String) => self.heap.join_texts(left, right),
             (Arith::Multiply, Type::String | Type::List, Type::Integer) => self.repeat(left, right),
             (Arith::Multiply, Type::Integer, Type::String | Type::List) => self.repeat(right, left),
             _ => match (op, left.as_list(), right.as_list()) {

@@ -151,6 +151,9 @@ impl Runtime {
 
     /// An empty separator splits a string into its characters.
     pub(super) fn split(&mut self, text: &str, separator: &str) -> Outcome {
+        if separator.is_empty() && text.is_ascii() {
+            return self.heap.list_from(text.bytes().map(Value::ascii_character));
+        }
         let mut parts = Vec::new();
         let mut add = |part: &str| {
             self.heap.check_size(parts.len() * WORD)?;

@@ -101,9 +101,13 @@ impl<'a> Translator<'a> {
         }
         let x = self.float(left, a);
         let y = if left == right { x } else { self.float(right, b) };
+        let is_two = |slot: Slot| [Value::int(2), Value::float(2.0)].map(|it| it.map(Slot::word)).contains(&Some(slot));
         let result = match op {
             Arith::Add => self.cursor.ins().fadd(x, y),
             Arith::Subtract => self.cursor.ins().fsub(x, y),
+            // Doubling is exact either way, and adding is quicker.
+            Arith::Multiply if is_two(left) => self.cursor.ins().fadd(y, y),
+            Arith::Multiply if is_two(right) => self.cursor.ins().fadd(x, x),
             Arith::Multiply => self.cursor.ins().fmul(x, y),
             _ => {
                 let is_zero_constant = |bits: u64| {

@@ -3,6 +3,7 @@
 use super::Translator;
 use super::emit::Area;
 use super::guards::{HEADER_OFFSET, Int, field_offset};
+use super::known::Place;
 use super::state::{Range, Slot, Type};
 use crate::helpers;
 use crate::profile::{InstrProfile, Seen};
@@ -31,6 +32,10 @@ impl Translator<'_> {
             (Builtin::Len, &[text]) if self.is_long_text(text, a) => self.text_length(text).slot(),
             (Builtin::Push, &[list, item]) if on_list => self.push(list, item, seen.operands[1]),
             (Builtin::Pop, &[list]) if on_list => self.pop(list),
+            (Builtin::Min | Builtin::Max, &[x, y, z]) if (0..3).all(|n| likely(n).only(Seen::INTS)) => {
+                let best = self.builtin(builtin, &[x, y], seen);
+                self.builtin(builtin, &[z, best], &InstrProfile { operands: [seen.operands[2]; 3], ..*seen })
+            }
             (Builtin::Min | Builtin::Max, &[x, y]) if a.only(Seen::INTS) && b.only(Seen::INTS) => {
                 let (x, y) = (self.int(x, a), self.int(y, b));
                 let pick = if builtin == Builtin::Min { i64::min } else { i64::max };
@@ -108,7 +113,7 @@ impl Translator<'_> {
     fn push(&mut self, list: Slot, item: Slot, seen: Seen) -> Slot {
         let list = self.object(list, Kind::List as u32);
         let (length, items) =
-            (self.length(list), self.load(Area::Lists, list, field_offset(List::ITEMS)));
+            (self.length(list), self.items(list));
         let header = self.load(Area::Fixed, items, HEADER_OFFSET);
         let fields = self.cursor.ins().ushr_imm_u(header, i64::from(Header::FIELDS_SHIFT) - 1);
         let capacity =
@@ -129,7 +134,7 @@ impl Translator<'_> {
             this.store(Area::Lists, longer, list, field_offset(List::LENGTH));
             list
         });
-        self.forget_exit();
+        self.resized();
         Slot::word(Value::NIL)
     }
 
@@ -143,7 +148,12 @@ impl Translator<'_> {
         let (item, zero) = (self.load(Area::Items, address, field_offset(0)), self.word(0));
         self.store(Area::Items, zero, address, field_offset(0));
         self.store(Area::Lists, last.value, list, field_offset(List::LENGTH));
-        self.forget_exit();
+        self.resized();
         Slot::Held(item, Type::Any)
+    }
+
+    fn resized(&mut self) {
+        self.forget(|place| matches!(place, Place::Length(_) | Place::Items(_) | Place::Item(..)));
+        self.forget_exit();
     }
 }

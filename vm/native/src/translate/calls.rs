@@ -10,7 +10,6 @@ use super::state::{Range, Slot, Type};
 use super::{Activation, Body, Strategy, Translator, can_translate};
 use crate::backend::toy_signature;
 use crate::context::{Context, TableEntry};
-use crate::exit::Uncounted;
 use crate::helpers;
 use crate::profile::{InstrProfile, Seen};
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -246,8 +245,7 @@ impl<'a> Translator<'a> {
         };
         let result = self.cursor.func.dfg.first_result(call);
         outer.into_iter().for_each(|outer| self.store_at(Area::Context, outer, discarding));
-        self.forget_exit();
-        self.state().search = None;
+        self.forget_everything();
 
         let callee_has_left = self.make_exit(frames, true, discards);
         let check = |this: &mut Self| {
@@ -277,7 +275,7 @@ impl<'a> Translator<'a> {
 
     /// A tail call proper: the native frame goes before the callee starts.
     fn jump_away(&mut self, code: Code, args: &[ir::Value]) {
-        self.count_down_to(Uncounted::default());
+        self.write_counts();
         match code {
             Code::Itself => self.cursor.ins().return_call(self.links.itself, args),
             Code::At(address) => {
@@ -315,7 +313,7 @@ impl<'a> Translator<'a> {
     fn deliver(&mut self, result: Slot) {
         let Some(caller) = self.activations.len().checked_sub(2) else {
             let value = self.tagged(result);
-            self.count_down_to(Uncounted::default());
+            self.write_counts();
             self.cursor.ins().return_(&[value]);
             self.state = None;
             return;

@@ -190,6 +190,15 @@ impl Translator<'_> {
         self.is_word(slot, Value::bool(is))
     }
 
+    pub(super) fn jump_if(&mut self, condition: Slot, is: bool, target: usize) {
+        let test = self.is_word(condition, Value::bool(is));
+        self.branch(test, true, target);
+        if self.state.is_some() && condition.ty() != Type::Bool {
+            let is_the_other = self.is_word(condition, Value::bool(!is));
+            self.require(is_the_other, true);
+        }
+    }
+
     /// `Err` if the result is already known.
     fn emit_test(&mut self, test: Test) -> Result<ir::Value, bool> {
         Ok(match test {

@@ -175,8 +175,7 @@ impl<'a> Translator<'a> {
         let result = self.cursor.func.dfg.first_result(call);
         let failed = self.test(IntCC::Equal, result, Value::NONE as i64);
         self.leave_if(failed);
-        self.forget_exit();
-        self.state().search = None;
+        self.forget_everything();
         result
     }
 

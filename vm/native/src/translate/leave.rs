@@ -1,11 +1,10 @@
-//! Exits: the places where native code hands its frames back to the interpreter. Also the
-//! counts and limits that have to be exact when it does.
+//! Exits: the places where native code hands its frames back to the interpreter.
 
 use super::emit::Area;
 use super::state::{Slot, Type};
 use super::{MAX_INLINED_FRAMES, Strategy, Translator};
 use crate::context::Context;
-use crate::exit::{Exit, FrameState, Saved, Uncounted};
+use crate::exit::{Exit, FrameState, Saved};
 use crate::helpers;
 use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -14,7 +13,7 @@ use cranelift_codegen::ir::{self, Block, BlockArg, InstBuilder, MemFlagsData};
 use std::mem::offset_of;
 use toyc_bytecode::{Instr, Reg};
 use toyc_vm::Site;
-use toyc_vm::tier::{Counts, Value};
+use toyc_vm::tier::Value;
 
 /// An exit is shared by this many instructions at most, since it keeps its values alive.
 const MAX_EXIT_AGE: usize = 6;
@@ -127,11 +126,12 @@ impl Translator<'_> {
             frames,
             words: words.len(),
             discards_callee,
-            uncounted: state.uncounted,
+            uncounted: state.tally.uncounted,
         });
 
         let (here, block) = (self.cursor.position(), self.cold_block());
         self.cursor.goto_bottom(block);
+        state.tally.carried.into_iter().for_each(|count| self.write_new_frames(count));
         words.into_iter().enumerate().for_each(|(index, value)| self.store_scratch(index, value));
         let address = self.word(std::ptr::from_ref(&*exit).expose_provenance() as u64);
         self.cursor.ins().jump(self.leaving, &[BlockArg::Value(address)]);
@@ -167,54 +167,14 @@ impl Translator<'_> {
         };
         self.leave_if(must_leave);
         if self.request.strategy == Strategy::General {
+            let minus_one = self.word(u64::MAX);
             let fuel = self.add_at(
                 Area::Context,
                 self.world.addresses.context + offset_of!(Context, fuel),
-                -1,
+minus_one,
             );
             let is_hot = self.test(IntCC::SignedLessThan, fuel, 0);
             self.leave_if(is_hot);
-        }
-    }
-
-    /// Counts a call that makes the frame `above` the outermost. Counts are added up as the code
-    /// is translated, and written only where paths differ.
-    pub(super) fn count_new_frame(&mut self, above: usize) {
-        if !self.world.counts {
-            return;
-        }
-        self.state().uncounted.new_frames += 1;
-        if above > self.state().peak_checked {
-            self.state().peak_checked = above;
-            let address = self.world.addresses.counts + offset_of!(Counts, peak_depth);
-            let (peak, depth) = (self.load_at(Area::Counts, address), self.depth_above(above));
-            let is_new_peak = self.cursor.ins().icmp(IntCC::UnsignedGreaterThan, depth, peak);
-            self.rarely(is_new_peak, |this| {
-                this.store_at(Area::Counts, depth, address);
-                let stack = this.cursor.ins().get_frame_pointer(I64);
-                this.store_at(
-                    Area::Counts,
-                    stack,
-                    this.world.addresses.context + offset_of!(Context, stack_at_peak),
-                );
-            });
-        }
-    }
-
-    pub(super) fn count_tail_call(&mut self) {
-        self.state().uncounted.tail_calls += u32::from(self.world.counts);
-    }
-
-    /// Writes out enough of the counts to leave `rest`.
-    pub(super) fn count_down_to(&mut self, rest: Uncounted) {
-        let all = std::mem::replace(&mut self.state().uncounted, rest);
-        let counts = [
-            (offset_of!(Counts, new_frames), all.new_frames - rest.new_frames),
-            (offset_of!(Counts, tail_calls), all.tail_calls - rest.tail_calls),
-        ];
-        for (offset, count) in counts.into_iter().filter(|&(_, count)| count > 0) {
-            self.add_at(Area::Counts, self.world.addresses.counts + offset, count.into());
-            self.forget_exit();
         }
     }
 
@@ -222,9 +182,9 @@ impl Translator<'_> {
         self.cursor.ins().iadd_imm_s(self.depth, frames as i64)
     }
 
-    fn add_at(&mut self, area: Area, address: usize, amount: i64) -> ir::Value {
+    pub(super) fn add_at(&mut self, area: Area, address: usize, amount: ir::Value) -> ir::Value {
         let before = self.load_at(area, address);
-        let after = self.cursor.ins().iadd_imm_s(before, amount);
+        let after = self.cursor.ins().iadd(before, amount);
         self.store_at(area, after, address);
         after
     }

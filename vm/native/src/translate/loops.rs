@@ -5,18 +5,22 @@ use super::emit::Area;
 use super::guards::{Int, field_offset};
 use super::state::{Range, Slot, Type};
 use super::{Strategy, Translator};
-use crate::exit::Uncounted;
+use crate::analysis::Loop;
 use crate::profile::{InstrProfile, Seen};
 use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir::Block;
 use cranelift_codegen::ir::condcodes::IntCC;
-use toyc_bytecode::{Arith, Direction, Instr, Reg, RegSet};
+use toyc_bytecode::{Arith, Builtin, Direction, Instr, Reg};
 use toyc_vm::Site;
 use toyc_vm::tier::{Kind, Value};
 
 /// An innermost loop is copied, to share one check for interrupts, up to this many instructions.
 const UNROLLED_SIZE: usize = 24;
 const MAX_COPIES: usize = 4;
+/// Each takes two registers throughout the loop.
+const MAX_LOADED_LISTS: usize = 3;
+/// How far into a loop to look for what can be loaded before it.
+const MAX_SEARCHED: usize = 100;
 
 /// A block that later code can jump back to.
 #[derive(Clone)]
@@ -45,7 +49,7 @@ impl<'a> Translator<'a> {
             return self.leave();
         }
 
-        let header = self.open_header(Some(&this.assigned));
+        let header = self.open_header(Some(this));
         let code = &self.body().function.code[this.header..this.end];
         let is_simple = !this.has_children
             && !code
@@ -83,9 +87,9 @@ impl<'a> Translator<'a> {
         })
     }
 
-    /// Starts a loop at the current instruction. Only the registers in `assigned`, or else all,
-    /// can change in it, and the others are checked once, here.
-    pub(super) fn open_header(&mut self, assigned: Option<&RegSet>) -> Header {
+    /// Starts a loop at the current instruction. Registers that `this` does not assign are
+    /// checked once, here. In a loop of tail calls there is no `this`, and all can change.
+    pub(super) fn open_header(&mut self, this: Option<&Loop>) -> Header {
         let (kept, base) = (self.body().facts.kept(self.body().pc), self.activation().base);
         self.state().retain(base, &kept);
         let mut params = Vec::new();
@@ -99,7 +103,7 @@ impl<'a> Translator<'a> {
                 always
             };
             let ty = Type::expected(seen);
-            if assigned.is_none_or(|assigned| assigned.contains(reg)) {
+            if this.is_none_or(|this| this.assigned.contains(reg)) {
                 params.push((index, ty, seen));
             } else if let (Slot::Held(_, Type::Any), _)
             | (Slot::Held(_, Type::Int(_)), Type::Int(_)) = (slot, ty)
@@ -108,13 +112,15 @@ impl<'a> Translator<'a> {
             }
         }
         self.state().is_rare = false;
+        self.state().known.clear();
+        this.into_iter().for_each(|this| self.load_invariants(this));
         let header = Header { block: self.new_block(), params };
         self.check_params(&header);
-        self.count_down_to(Uncounted::default());
+        self.write_counts();
         let mut state = self.state().clone();
         self.jump_to(&header);
 
-        (state.exit, state.search) = (None, None);
+        state.exit = None;
         for &(index, ty, _) in &header.params {
             let value = self.cursor.func.dfg.append_block_param(header.block, ty.machine_type());
             state.slots[index] = Some(Slot::Held(value, ty));
@@ -124,13 +130,52 @@ impl<'a> Translator<'a> {
         header
     }
 
+    /// Before an innermost loop that calls nothing, loads the globals and the lengths that it
+    /// uses and cannot change.
+    fn load_invariants(&mut self, this: &Loop) {
+        let (function, code) = (self.body().id, &self.body().function.code[this.header..this.end]);
+        let calls = |instr: &Instr| matches!(instr, Instr::Call { .. } | Instr::TailCall { .. });
+        if this.has_children || code.iter().any(calls) || self.request.strategy != Strategy::Specialised {
+            return;
+        }
+        let resizes = code.iter().any(|instr| {
+            matches!(instr, Instr::Extend { .. } | Instr::Builtin { builtin: Builtin::Push | Builtin::Pop, .. })
+        });
+        let mut used = Vec::new();
+        for (pc, instr) in (this.header..).zip(code).take(MAX_SEARCHED) {
+            let Some(seen) = self.seen_at(Site { function, pc }) else { continue };
+            let invariant = match *instr {
+                Instr::GetGlobal { global, .. } if seen.detail.is_some() => {
+                    if code.iter().any(|it| matches!(*it, Instr::SetGlobal { global: set, .. } if set == global)) {
+                        continue;
+                    }
+                    let value = self.get_global(global, &seen);
+                    Some(if let Slot::Held(..) = value { self.ensure(value, Type::expected(seen.result), seen.result) } else { value })
+                }
+                Instr::GetIndex { container: reg, .. } | Instr::SetIndex { container: reg, .. } | Instr::EachNext { items: reg, .. } => {
+                    let index = self.slot_index(reg);
+                    self.state().slots[index].filter(|_| !this.assigned.contains(reg))
+                }
+                _ => None,
+            };
+            if let Some(Slot::Held(list, ty)) = invariant
+                && ty == Type::Object(Kind::List as u32)
+                && !(resizes || used.contains(&list) || used.len() == MAX_LOADED_LISTS)
+            {
+                used.push(list);
+                self.length(list);
+                self.items(list);
+            }
+        }
+    }
+
     /// Ends the path by going round again. The current instruction is the header's.
     pub(super) fn close_header(&mut self, header: &Header) {
         // An exit from earlier in the round would keep the old values alive beside the new.
         self.forget_exit();
         self.check_params(header);
         self.poll(false);
-        self.count_down_to(Uncounted::default());
+        self.write_counts();
         self.jump_to(header);
     }
 
@@ -146,7 +191,7 @@ impl<'a> Translator<'a> {
     fn jump_to(&mut self, header: &Header) {
         let params: Vec<(usize, Type)> =
             header.params.iter().map(|&(index, ty, _)| (index, ty)).collect();
-        self.jump_with(header.block, &params);
+        self.jump_with(header.block, &params, None);
     }
 
     /// A `for` loop's counter or first value, limit and step, if they have been small integers.

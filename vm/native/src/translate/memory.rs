@@ -3,6 +3,7 @@
 use super::Translator;
 use super::emit::Area;
 use super::guards::{HEADER_OFFSET, Int, field_offset};
+use super::known::Place;
 use super::state::{Range, Slot, Type};
 use crate::helpers;
 use crate::profile::{InstrProfile, Seen};
@@ -23,19 +24,23 @@ impl<'a> Translator<'a> {
         if let Some(bits) = fixed.filter(|_| !seen.result.any(Seen::OBJECT | Seen::HEAP_FLOAT)) {
             return Slot::Constant(bits, seen.result);
         }
+        self.recall(Place::Global(global), |this| this.load_global(global, seen, fixed.is_some()))
+    }
+
+    fn load_global(&mut self, global: GlobalId, seen: &InstrProfile, is_fixed: bool) -> Slot {
         let value = self.load_at(Area::Globals, self.global_address(global));
         // A global that has been read is never unset again.
         if seen.detail.is_none() {
             let is_unset = self.is_word(Slot::Held(value, Type::Any), Value::UNSET);
             self.require(is_unset, false);
         }
-        Slot::Held(value, fixed.and(seen.result.class()).map_or(Type::Any, Type::Object))
+        Slot::Held(value, seen.result.class().filter(|_| is_fixed).map_or(Type::Any, Type::Object))
     }
 
     pub(super) fn set_global(&mut self, global: GlobalId, src: Slot) {
         let value = self.tagged(src);
         self.store_at(Area::Globals, value, self.global_address(global));
-        self.forget_exit();
+        self.stored(Place::Global(global), src);
     }
 
     pub(super) fn is_list(&self, slot: Slot, seen: Seen) -> bool {
@@ -43,19 +48,33 @@ impl<'a> Translator<'a> {
     }
 
     pub(super) fn length(&mut self, list: ir::Value) -> Int {
-        Int { value: self.load(Area::Lists, list, field_offset(List::LENGTH)), range: Range::SMALL }
+        let length = self.recall(Place::Length(list), |this| {
+            Slot::Held(this.load(Area::Lists, list, field_offset(List::LENGTH)), Type::Int(Range::SMALL))
+        });
+        self.int(length, Seen::ANYTHING)
+    }
+
+    pub(super) fn items(&mut self, list: ir::Value) -> ir::Value {
+        let items = self.recall(Place::Items(list), |this| {
+            Slot::Held(this.load(Area::Lists, list, field_offset(List::ITEMS)), Type::Any)
+        });
+        self.tagged(items)
     }
 
     /// An address from which the item is at `field_offset(0)`.
     pub(super) fn item_address(&mut self, list: ir::Value, index: Int) -> ir::Value {
-        let items = self.load(Area::Lists, list, field_offset(List::ITEMS));
+        let items = self.items(list);
         let offset = self.cursor.ins().ishl_imm_u(index.value, 2);
         self.cursor.ins().iadd(items, offset)
     }
 
-    /// As `item_address`, leaving unless the container is a list and the index is in range.
-    fn checked_item_address(&mut self, container: Slot, index: Slot) -> ir::Value {
-        let (list, index) = (self.object(container, LIST), self.int(index, Seen::ANYTHING));
+    /// As `item_address`, leaving unless the index is in range.
+    fn checked_item_address(&mut self, list: ir::Value, index: Slot) -> ir::Value {
+        let is_checked = self.known(Place::Item(list, index.into())).is_some();
+        let index = self.int(index, Seen::ANYTHING);
+        if is_checked {
+            return self.item_address(list, index);
+        }
         let length = self.length(list);
         // A negative index compares as a huge one.
         let is_outside =
@@ -70,8 +89,11 @@ impl<'a> Translator<'a> {
 
     pub(super) fn get_index(&mut self, container: Slot, index: Slot, seen: &InstrProfile) -> Slot {
         let item = if self.is_list(container, seen.operands[0]) {
-            let address = self.checked_item_address(container, index);
-            self.load(Area::Items, address, field_offset(0))
+            let list = self.object(container, LIST);
+            return self.recall(Place::Item(list, index.into()), |this| {
+                let address = this.checked_item_address(list, index);
+                Slot::Held(this.load(Area::Items, address, field_offset(0)), Type::Any)
+            });
         } else if self.is_map(container, seen.operands[0]) {
             return self.map_get(container, index);
         } else if self.is_long_text(container, seen.operands[0]) {
@@ -91,8 +113,10 @@ impl<'a> Translator<'a> {
         seen: &InstrProfile,
     ) {
         if self.is_list(container, seen.operands[0]) {
-            let address = self.checked_item_address(container, index);
+            let list = self.object(container, LIST);
+            let address = self.checked_item_address(list, index);
             self.write(Area::Items, address, field_offset(0), src, seen.operands[2]);
+            self.stored(Place::Item(list, index.into()), src);
         } else {
             self.map_set(container, index, src, seen.operands[2]);
         }
@@ -134,8 +158,11 @@ impl<'a> Translator<'a> {
         seen: &InstrProfile,
     ) -> Slot {
         if let Some(places) = self.places(record, field, seen.operands[0]) {
-            let address = self.field_address(record, &places);
-            Slot::Held(self.load(Area::Fields, address, field_offset(0)), Type::Any)
+            let place = Place::Field(self.tagged(record), field);
+            self.recall(place, |this| {
+                let address = this.field_address(record, &places);
+                Slot::Held(this.load(Area::Fields, address, field_offset(0)), Type::Any)
+            })
         } else if self.is_list(record, seen.operands[0])
             && self.world.program.fields[field] == "length"
         {
@@ -157,6 +184,8 @@ impl<'a> Translator<'a> {
         if let Some(places) = self.places(record, field, seen.operands[0]) {
             let address = self.field_address(record, &places);
             self.write(Area::Fields, address, field_offset(0), src, seen.operands[1]);
+            let place = Place::Field(self.tagged(record), field);
+            self.stored(place, src);
         } else {
             self.apply(instr);
         }
@@ -164,17 +193,20 @@ impl<'a> Translator<'a> {
 
     pub(super) fn get_cell(&mut self, cell: Slot) -> Slot {
         let cell = self.object(cell, Kind::Cell as u32);
-        Slot::Held(self.load(Area::Fields, cell, field_offset(0)), Type::Any)
+        self.recall(Place::Cell(cell), |this| Slot::Held(this.load(Area::Fields, cell, field_offset(0)), Type::Any))
     }
 
     pub(super) fn set_cell(&mut self, cell: Slot, src: Slot, seen: Seen) {
         let cell = self.object(cell, Kind::Cell as u32);
         self.write(Area::Fields, cell, field_offset(0), src, seen);
+        self.stored(Place::Cell(cell), src);
     }
 
     pub(super) fn capture(&mut self, closure: Slot, index: u16) -> Slot {
         let closure = self.tagged(closure);
-        Slot::Held(self.load(Area::Fixed, closure, field_offset(index.into())), Type::Any)
+        self.recall(Place::Capture(closure, index.into()), |this| {
+            Slot::Held(this.load(Area::Fixed, closure, field_offset(index.into())), Type::Any)
+        })
     }
 
     /// Stores into an object, behind the write barrier. It may leave, but only before the store.
@@ -255,7 +287,7 @@ impl<'a> Translator<'a> {
         if operands.len() > 64 {
             return self.apply(instr);
         }
-        let fields: Vec<ir::Value> = operands.into_iter().map(|slot| self.tagged(slot)).collect();
+        let fields: Vec<ir::Value> = operands.iter().map(|&slot| self.tagged(slot)).collect();
         let (object, header) =
             (self.allocate(1 + fields.len()), Header::new(kind, id, fields.len()));
         self.initialise(
@@ -264,6 +296,14 @@ impl<'a> Translator<'a> {
             header,
             &fields,
         );
+        for (index, slot) in operands.into_iter().enumerate() {
+            let place = match *instr {
+                Instr::NewRecord { shape, .. } => Place::Field(object, self.world.program.shapes[shape][index]),
+                Instr::NewCell { .. } => Place::Cell(object),
+                _ => Place::Capture(object, index),
+            };
+            self.remember(place, slot);
+        }
         Slot::Held(object, Type::Object(header.class()))
     }
 

@@ -9,9 +9,11 @@ mod arith;
 mod builtins;
 mod calls;
 mod compare;
+mod counts;
 mod emit;
 mod guards;
 mod inlining;
+mod known;
 mod leave;
 mod loops;
 mod maps;
@@ -238,8 +240,7 @@ impl<'a> Translator<'a> {
 
             Instr::Jump { target } => return self.goto(target.pc()),
             Instr::JumpIf { condition, is, target } => {
-                let test = self.is_boolean(self.get(condition), is);
-                return self.branch(test, true, target.pc());
+                return self.jump_if(self.get(condition), is, target.pc());
             }
             Instr::JumpCompare { op, left, right, is, target } => {
                 let test = self.compare(op, self.operand(left), self.operand(right), &seen);

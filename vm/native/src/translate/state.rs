@@ -1,8 +1,8 @@
 //! What the translator knows at a point in the code, and what is left of it where paths meet.
 
 use super::Translator;
-use super::maps::Search;
-use crate::exit::Uncounted;
+use super::counts::Tally;
+use super::known::Place;
 use crate::profile::Seen;
 use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir::types::{F64, I64};
@@ -17,12 +17,10 @@ pub struct State {
     /// A block that leaves to a point since which nothing has been changed, and how many
     /// instructions ago that was. The interpreter can run them again, so guards share it.
     pub exit: Option<(Block, usize)>,
-    pub search: Option<Search>,
+    pub known: Vec<(Place, Slot)>,
     /// Whether the path is seldom taken, and so is laid out after the rest.
     pub is_rare: bool,
-    pub uncounted: Uncounted,
-    /// The peak is known to be at least this many frames above the outermost.
-    pub peak_checked: usize,
+    pub tally: Tally,
 }
 
 /// What a register holds.
@@ -132,6 +130,14 @@ impl Slot {
         }
     }
 
+    /// What two paths know of it together, if it is the same value on both.
+    fn join(self, other: Slot) -> Option<Slot> {
+        match (self, other) {
+            (Slot::Held(a, x), Slot::Held(b, y)) if a == b => Some(Slot::Held(a, x.join(y))),
+            _ => (self == other).then_some(self),
+        }
+    }
+
     /// What it will be: what is known, or failing that what has been `seen` in its place.
     pub fn likely(self, seen: Seen) -> Seen {
         match self {
@@ -219,16 +225,11 @@ impl Translator<'_> {
         for Edge { state, .. } in &edges {
             merged.exit =
                 merged.exit.filter(|_| state.exit.map(|it| it.0) == merged.exit.map(|it| it.0));
-            merged.search = merged.search.filter(|_| state.search == merged.search);
             merged.is_rare &= state.is_rare;
-            merged.peak_checked = merged.peak_checked.min(state.peak_checked);
-            merged.uncounted.new_frames =
-                merged.uncounted.new_frames.min(state.uncounted.new_frames);
-            merged.uncounted.tail_calls =
-                merged.uncounted.tail_calls.min(state.uncounted.tail_calls);
-        }
-        if edges.iter().any(|edge| edge.state.uncounted != merged.uncounted) {
-            merged.exit = None;
+            merged.known.retain_mut(|(place, slot)| {
+                let other = state.known.iter().find(|it| it.0 == *place);
+                other.and_then(|other| slot.join(other.1)).map(|joined| *slot = joined).is_some()
+            });
         }
 
         let block = if merged.is_rare { self.cold_block() } else { self.new_block() };
@@ -238,34 +239,28 @@ impl Translator<'_> {
                 edges.iter().map(|edge| edge.state.slots[index]).collect();
             *slot = incoming.map(|incoming| {
                 let ty = incoming.iter().fold(incoming[0].ty(), |ty, slot| ty.join(slot.ty()));
-                let all = |same: &dyn Fn(Slot) -> bool| incoming.iter().all(|&slot| same(slot));
-                match incoming[0] {
-                    Slot::Held(value, _)
-                        if all(&|slot| matches!(slot, Slot::Held(other, _) if other == value)) =>
-                    {
-                        Slot::Held(value, ty)
-                    }
-                    first if all(&|slot| slot == first) => first,
-                    _ => {
-                        params.push((index, ty));
-                        Slot::Held(
-                            self.cursor.func.dfg.append_block_param(block, ty.machine_type()),
-                            ty,
-                        )
-                    }
-                }
+                let same = incoming.iter().try_fold(incoming[0], |joined, &slot| joined.join(slot));
+                same.unwrap_or_else(|| {
+                    params.push((index, ty));
+                    Slot::Held(self.cursor.func.dfg.append_block_param(block, ty.machine_type()), ty)
+                })
             });
+        }
+        let tallies: Vec<Tally> = edges.iter().map(|edge| edge.state.tally).collect();
+        merged.tally = self.merge_tallies(&tallies, block);
+        if tallies.iter().any(|tally| tally.uncounted.tail_calls != merged.tally.uncounted.tail_calls) {
+            merged.exit = None;
         }
         for edge in edges {
             self.take_up(edge);
-            self.count_down_to(merged.uncounted);
-            self.jump_with(block, &params);
+            let count = self.carry_tally(merged.tally);
+            self.jump_with(block, &params, count);
         }
         self.take_up(Edge { block, state: merged });
     }
 
-    /// Ends the path by passing these slots, which have these types, to `block`.
-    pub(super) fn jump_with(&mut self, block: Block, params: &[(usize, Type)]) {
+    /// Ends the path by passing these slots, which have these types, and then `last`, to `block`.
+    pub(super) fn jump_with(&mut self, block: Block, params: &[(usize, Type)], last: Option<ir::Value>) {
         let mut args = Vec::new();
         for &(index, ty) in params {
             // A variable that is only being kept alive may have gone on this path.
@@ -277,6 +272,7 @@ impl Translator<'_> {
             };
             args.push(BlockArg::Value(value));
         }
+        args.extend(last.map(BlockArg::Value));
         self.cursor.ins().jump(block, &args);
         self.state = None;
     }
@@ -293,6 +289,7 @@ impl State {
             .slots
             .iter_mut()
             .flatten()
+            .chain(self.known.iter_mut().map(|it| &mut it.1))
             .filter(|it| matches!(it, Slot::Held(held, _) if *held == value));
         holders.for_each(|holder| *holder = slot);
     }
