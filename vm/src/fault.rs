@@ -78,8 +78,7 @@ impl Fault {
 
     #[cold]
     pub(crate) fn integer_too_large() -> Box<Fault> {
-        Fault::error("integer too large", &[])
-            .hint("An integer can have about 2.5 million digits.")
+        Fault::error("integer too large", &[]).hint("An integer can have about 2.5 million digits.")
     }
 
     pub(crate) fn hint(mut self: Box<Self>, hint: impl Into<String>) -> Box<Fault> {

@@ -143,6 +143,11 @@ impl Value {
         self.0.wrapping_sub(Value::OBJECT_TAG) & 0b111 == 0
     }
 
+    #[inline(always)]
+    pub(crate) fn any_is_object(values: &[Value]) -> bool {
+        values.iter().fold(0, |any, value| any | value.0 & !(value.0 >> 1 | value.0 >> 2)) & 1 != 0
+    }
+
     /// Whether it equals nothing but the very same word: `nil`, a boolean or a short string.
     #[inline(always)]
     pub fn is_atom(self) -> bool {
@@ -157,7 +162,8 @@ impl Value {
         let word = match (bytes.first_chunk(), bytes.last_chunk()) {
             _ if len >= 8 => return None,
             (Some(&head), Some(&tail)) => {
-                u64::from(u32::from_le_bytes(head)) | u64::from(u32::from_le_bytes(tail)) << (8 * (len - 4))
+                u64::from(u32::from_le_bytes(head))
+                    | u64::from(u32::from_le_bytes(tail)) << (8 * (len - 4))
             }
             _ if len == 0 => 0,
             _ => at(0) | at(len / 2) | at(len - 1),

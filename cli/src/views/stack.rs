@@ -28,8 +28,15 @@ pub fn lines(step: &Step, columns: usize) -> Vec<String> {
         (_, 1) => 2,
         _ => 1,
     };
+    // Drawing a fold costs far more than seeing that its calls alone are too wide.
+    let may_fit = |fold: &Fold| {
+        let calls =
+            fold.outer.iter().chain(fold.inner).map(|it| text::width(&it.call).min(room) + 3);
+        calls.sum::<usize>() <= allowed(fold) * (columns + 3)
+    };
+    let mut candidates = folds(step).filter(may_fit);
     let fitting =
-        folds(step).find_map(|it| Some(draw(&it)).filter(|lines| lines.len() <= allowed(&it)));
+        candidates.find_map(|it| Some(draw(&it)).filter(|lines| lines.len() <= allowed(&it)));
     fitting.expect("the shortest fold has two cells")
 }
 

@@ -29,9 +29,10 @@ pub enum Instr {
     ForStart { first: Operand, limit: Operand, step: Operand, direction: Direction, exit: Label },
     /// `if counter ± step is not past limit { counter ← counter ± step; goto body }`
     ForNext { counter: Reg, limit: Operand, step: Operand, direction: Direction, body: Label },
-    /// `dst ←` the list that `for … in src` walks: `src` itself, its characters or its keys
+    /// `dst ←` what `for … in src` walks: the list or string itself, or a list of a map's keys
     EachStart { dst: Reg, src: Reg },
-    /// `if index < len(items) { dst ← items[index]; index ← index + 1 } else goto exit`
+    /// `if index < len(items) { dst ← items[index]; index ← index + 1 } else goto exit`.
+    /// In a string, `index` counts bytes.
     EachNext { dst: Reg, items: Reg, index: Reg, exit: Label },
 
     /// `dst ← global`; fails if it is unset

@@ -21,7 +21,12 @@ pub struct Loop {
     pub end: usize,
     pub parent: Option<usize>,
     pub has_children: bool,
+    pub makes_calls: bool,
     pub assigned: RegSet,
+}
+
+pub fn is_call(instr: &Instr) -> bool {
+    matches!(instr, Instr::Call { .. } | Instr::TailCall { .. })
 }
 
 /// Each loop's header, and one past its last backward jump.
@@ -56,7 +61,8 @@ impl Facts {
             let parent: Option<usize> = innermost[header];
             parent.into_iter().for_each(|parent| loops[parent].has_children = true);
             innermost[header..end].fill(Some(loops.len()));
-            loops.push(Loop { header, end, parent, has_children: false, assigned });
+            let makes_calls = function.code[header..end].iter().any(is_call);
+            loops.push(Loop { header, end, parent, has_children: false, makes_calls, assigned });
         }
         let gives_value = |instr: &Instr| {
             matches!(instr, Instr::Return { .. } | Instr::TailCall { discard: false, .. })

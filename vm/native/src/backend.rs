@@ -1,8 +1,7 @@
 //! Cranelift: from IR to code that can be called.
 
 use crate::context::Trampoline;
-use crate::exit::Exit;
-use crate::translate::{self, Links, Request, Strategy};
+use crate::translate::{self, Links, Request, Strategy, Translated};
 use crate::world::World;
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::types::I64;
@@ -14,7 +13,6 @@ use cranelift_module::{FuncId as CodeId, Module, default_libcall_names};
 use foldhash::HashMap;
 use std::mem::ManuallyDrop;
 use std::ops::Range;
-use toyc_bytecode::FuncId;
 use toyc_vm::Site;
 
 /// Owns all the code that it has made, which goes when it does.
@@ -32,11 +30,7 @@ pub struct Unit {
     pub strategy: Strategy,
     pub code: usize,
     pub trampoline: Trampoline,
-    /// The functions that it calls without checking that they have code.
-    pub needs: Vec<FuncId>,
-    /// The code has their addresses built in.
-    #[allow(clippy::vec_box)]
-    _exits: Vec<Box<Exit>>,
+    pub translated: Translated,
 }
 
 /// A function at each stage. Which of the last three is shown depends on the processor.
@@ -109,8 +103,7 @@ impl Backend {
                     trampoline,
                 ))
             },
-            needs: translated.needs,
-            _exits: translated.exits,
+            translated,
         })
     }
 
@@ -133,11 +126,7 @@ impl Backend {
         })
     }
 
-    fn translate(
-        &mut self,
-        world: &World,
-        request: &Request,
-    ) -> Option<(CodeId, translate::Translated)> {
+    fn translate(&mut self, world: &World, request: &Request) -> Option<(CodeId, Translated)> {
         let id = self.begin(toy_signature(translate::params_at(&world.program, request.site)))?;
         let links = Links {
             itself: self.module.declare_func_in_func(id, &mut self.context.func),

@@ -14,14 +14,6 @@ pub struct Exit {
     pub words: usize,
     /// The call being waited for was a tail call made as a statement.
     pub discards_callee: bool,
-    /// Calls that have been made but not yet added to the counts.
-    pub uncounted: Uncounted,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct Uncounted {
-    pub new_frames: u32,
-    pub tail_calls: u32,
 }
 
 pub struct FrameState {
@@ -82,8 +74,6 @@ pub unsafe fn restore(vm: &mut Interpreter, departed: &mut Vec<u64>) -> Result<D
             departure.frames += 1;
         }
         discards |= exit.discards_callee;
-        vm.counts.new_frames += u64::from(exit.uncounted.new_frames);
-        vm.counts.tail_calls += u64::from(exit.uncounted.tail_calls);
         departure.unit = exit.unit;
         departed.truncate(start);
     }

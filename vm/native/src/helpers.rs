@@ -83,6 +83,13 @@ pub extern "C" fn find(_: &mut Context, map: Value, key: Value) -> u64 {
     map.slot(key).map_or(0, |slot| slot.expose_provenance() as u64)
 }
 
+/// The next item of a list or string, with its next position as the answer; "unset" at the end.
+pub extern "C" fn next_item(context: &mut Context, items: Value, position: Value) -> u64 {
+    let (item, next) = items.next_item(position).unwrap_or((Value::UNSET, position));
+    context.answer = next.bits();
+    item.bits()
+}
+
 /// Any other instruction, on `count` operands in the scratch area. A `ForNext` gives its next
 /// counter, or `nil`.
 pub extern "C" fn apply(context: &mut Context, instr: &Instr, count: usize) -> u64 {

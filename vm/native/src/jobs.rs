@@ -80,7 +80,8 @@ fn run(backend: Option<&mut Backend>, world: &World, mut job: Job) -> Done {
         while let Some(site) = sites.pop() {
             let unit = backend
                 .compile(world, &Request { site, strategy: job.strategy, profile: &job.profile })?;
-            let new = unit.needs.iter().filter(|&&function| job.compiled.insert(function));
+            let new =
+                unit.translated.needs.iter().filter(|&&function| job.compiled.insert(function));
             sites.extend(new.map(|&function| Site { function, pc: 0 }));
             units.push(unit);
         }

@@ -19,11 +19,8 @@ impl Heap {
         let allocated = self.top.addr() - self.nursery_address();
         let full = force_full || self.schedule.wants_full(self.old_bytes(), stack_bytes, allocated);
         let old = std::mem::take(&mut self.old);
-        let (from, to) = if full {
-            (Some(old), Space::expecting(self.live_bytes().min(1 << 25)))
-        } else {
-            (None, old)
-        };
+        let (from, to) =
+            if full { (Some(old), Space::expecting(self.live_bytes())) } else { (None, old) };
         let before = to.bytes();
         let mut tracer = Tracer { to, gray: Vec::new(), nursery: self.nursery_address(), full };
 
@@ -172,12 +169,17 @@ impl Tracer {
     #[inline(always)]
     fn scan(&mut self, object: Object) {
         let header = object.header();
-        if header.holds_values() {
-            for index in 0..header.fields() {
-                // SAFETY: the field exists and holds a value.
-                self.visit(unsafe { &mut *object.slot(index) });
-            }
+        if !header.holds_values() {
+            return;
         }
+        // SAFETY: these fields exist and hold values, and visiting reads no field of this object.
+        let fields = unsafe { std::slice::from_raw_parts_mut(object.slot(0), header.fields()) };
+        let (runs, rest) = fields.as_chunks_mut::<16>();
+        // A long list is often all numbers, and this test of a run takes few instructions.
+        for run in runs.iter_mut().filter(|run| Value::any_is_object(&run[..])) {
+            run.iter_mut().for_each(|field| self.visit(field));
+        }
+        rest.iter_mut().for_each(|field| self.visit(field));
     }
 
     fn finish(&mut self) {

@@ -149,7 +149,13 @@ impl Heap {
     }
 
     #[cold]
-    fn allocate_slowly(&mut self, kind: Kind, id: u32, fields: usize, large: fn(usize) -> Option<Region>) -> Outcome<Object> {
+    fn allocate_slowly(
+        &mut self,
+        kind: Kind,
+        id: u32,
+        fields: usize,
+        large: fn(usize) -> Option<Region>,
+    ) -> Outcome<Object> {
         if fields > Header::MAX_FIELDS {
             return Err(Fault::out_of_memory());
         }

@@ -16,7 +16,8 @@ pub struct Region {
 impl Region {
     pub fn new(words: usize) -> Option<Region> {
         // SAFETY: the layout is not empty.
-        Region::with(words, |layout| unsafe { alloc::alloc(layout) }).inspect(|region| region.prefer_huge_pages(0))
+        Region::with(words, |layout| unsafe { alloc::alloc(layout) })
+            .inspect(|region| region.prefer_huge_pages(0))
     }
 
     pub fn zeroed(words: usize) -> Option<Region> {
@@ -122,10 +123,13 @@ pub struct Space {
 }
 
 impl Space {
+    /// In words. Regions of one modest size are what an allocator reuses best.
+    const MAX_REGION: usize = 1 << 20;
+
     /// A space that expects to hold about `bytes`.
     pub fn expecting(bytes: usize) -> Space {
         let mut space = Space::default();
-        space.grow(bytes / WORD);
+        space.grow((bytes / WORD).min(Space::MAX_REGION));
         space
     }
 
@@ -147,7 +151,8 @@ impl Space {
 
     #[cold]
     fn grow(&mut self, words: usize) {
-        let region = Region::essential((self.used * 2).clamp(1 << 11, 1 << 23).max(words));
+        let region =
+            Region::essential((self.used * 2).clamp(1 << 11, Space::MAX_REGION).max(words));
         (self.top, self.room) = (region.start(), region.words());
         self.regions.push(region);
     }

@@ -15,8 +15,8 @@ impl Text {
     pub const CHARS: usize = 1;
     /// A `Bytes` object: how many bytes are in use, then the bytes.
     pub const BUFFER: usize = 2;
-    /// `nil`, or an array of the byte offset of every `STRIDE`th character. It is made when a
-    /// string that is not ASCII is first indexed far from its ends.
+    /// `nil`, or a list of the byte offset of every `STRIDE`th character, as far as a string that
+    /// is not ASCII has been indexed. Strings that share a buffer share it.
     const MARKS: usize = 3;
     const FIELDS: usize = 4;
 }
@@ -61,7 +61,9 @@ fn capacity(buffer: Object) -> usize {
 
 /// The byte offset of character `index`, or the length if there is none.
 fn walk(text: &str, index: usize) -> usize {
-    text.char_indices().nth(index).map_or(text.len(), |(offset, _)| offset)
+    let mut rest = text.chars();
+    index.checked_sub(1).and_then(|last| rest.nth(last));
+    text.len() - rest.as_str().len()
 }
 
 impl Heap {
@@ -70,8 +72,13 @@ impl Heap {
         if let Some(short) = Value::short_text(text) {
             return Ok(short);
         }
+        self.long_text(text, count_chars(text))
+    }
+
+    #[inline]
+    fn long_text(&mut self, text: &str, chars: usize) -> Outcome {
         let buffer = self.new_buffer(text.len())?;
-        self.append_text(buffer, text, count_chars(text))
+        self.append_text(buffer, text, chars, Value::NIL)
     }
 
     /// `left + right`, both of which are strings.
@@ -82,35 +89,40 @@ impl Heap {
         let (head, tail) =
             (left.as_text().unwrap_or_default(), right.as_text().unwrap_or_default());
         let bytes = head.len() + tail.len();
-        let shared = left.as_kind(Kind::Text).map(|text| text.child(Text::BUFFER));
-        let buffer = match shared {
-            Some(buffer) if buffer.size(0) == head.len() && bytes <= capacity(buffer) => buffer,
+        let (buffer, marks) = match left
+            .as_kind(Kind::Text)
+            .map(|text| (text.child(Text::BUFFER), text.get(Text::MARKS)))
+        {
+            Some((buffer, marks)) if buffer.size(0) == head.len() && bytes <= capacity(buffer) => {
+                (buffer, marks)
+            }
             _ => {
                 let growing = head.len() >= 32.max(tail.len());
                 let buffer = self.new_buffer(if growing { bytes + bytes / 2 } else { bytes })?;
                 append_bytes(buffer, head);
-                buffer
+                (buffer, Value::NIL)
             }
         };
         let chars = left.text_len().unwrap_or_default() + right.text_len().unwrap_or_default();
-        self.append_text(buffer, tail, chars)
+        self.append_text(buffer, tail, chars, marks)
     }
 
     /// The characters `from..to` of a string that has them.
     #[inline]
     pub(crate) fn substring(&mut self, value: Value, from: usize, to: usize) -> Outcome {
         let text = value.as_text().unwrap_or_default();
-        if value.text_len() == Some(text.len()) {
-            return self.new_text(&text[from..to]);
-        }
-        let start = self.byte_offset(value, from)?;
-        let near = to - from <= STRIDE;
-        let end = if near {
-            start + walk(&text[start..], to - from)
+        let part = if value.text_len() == Some(text.len()) {
+            &text[from..to]
         } else {
-            self.byte_offset(value, to)?
+            let start = self.byte_offset(value, from)?;
+            let near = to - from <= STRIDE;
+            &text[start..if near {
+                start + walk(&text[start..], to - from)
+            } else {
+                self.byte_offset(value, to)?
+            }]
         };
-        self.new_text(&text[start..end])
+        Value::short_text(part).map_or_else(|| self.long_text(part, to - from), Ok)
     }
 
     fn byte_offset(&mut self, value: Value, index: usize) -> Outcome<usize> {
@@ -124,13 +136,16 @@ impl Heap {
             return Ok(text.len() - after);
         }
         if object.get(Text::MARKS) == Value::NIL {
-            let marks = self.allocate(Kind::Array, 0, object.size(Text::CHARS).div_ceil(STRIDE))?;
-            for (mark, (offset, _)) in text.char_indices().step_by(STRIDE).enumerate() {
-                marks.init(mark, Value::size(offset));
-            }
-            self.store(object, Text::MARKS, marks.value());
+            let marks = self.new_list(&[&[Value::size(0)]])?;
+            self.store(object, Text::MARKS, marks);
         }
-        let mark = object.child(Text::MARKS).size(index / STRIDE);
+        let marks = object.get(Text::MARKS).as_list().expect("the marks are a list");
+        let mark_at = |index: usize| (marks.items()[index].bits() >> 1) as usize;
+        while marks.len() <= index / STRIDE {
+            let last = mark_at(marks.len() - 1);
+            self.push(marks, Value::size(last + walk(&text[last..], STRIDE)))?;
+        }
+        let mark = mark_at(index / STRIDE);
         Ok(mark + walk(&text[mark..], index % STRIDE))
     }
 
@@ -143,13 +158,13 @@ impl Heap {
 
     /// Adds `tail` to the buffer, and makes the string of `chars` characters that it then holds.
     #[inline]
-    fn append_text(&mut self, buffer: Object, tail: &str, chars: usize) -> Outcome {
+    fn append_text(&mut self, buffer: Object, tail: &str, chars: usize, marks: Value) -> Outcome {
         let text = self.allocate(Kind::Text, 0, Text::FIELDS)?;
         append_bytes(buffer, tail);
         text.init(Text::BYTES, buffer.get(0));
         text.init(Text::CHARS, Value::size(chars));
         text.init(Text::BUFFER, buffer.value());
-        text.init(Text::MARKS, Value::NIL);
+        text.init(Text::MARKS, marks);
         Ok(text.value())
     }
 }

@@ -96,7 +96,8 @@ impl Cpu<'_> {
             result = Value::NIL;
         }
         self.ip = link.call();
-        self.fp = self.fp.wrapping_sub(link.short_offset().unwrap_or_else(|| self.op().frame_offset()));
+        self.fp =
+            self.fp.wrapping_sub(link.short_offset().unwrap_or_else(|| self.op().frame_offset()));
         self.depth = self.depth.wrapping_sub(1);
         self.give(result)
     }

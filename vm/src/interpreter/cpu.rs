@@ -74,8 +74,14 @@ impl Interpreter {
     /// Lets the slow path use a piece of a fast one.
     #[inline(always)]
     pub(super) fn with_cpu<T>(&mut self, work: impl FnOnce(&mut Cpu) -> T) -> T {
-        let mut cpu =
-            Cpu { ip: self.ip, fp: self.fp, depth: self.depth, fuel: self.fuel, vm: self, last_float: None };
+        let mut cpu = Cpu {
+            ip: self.ip,
+            fp: self.fp,
+            depth: self.depth,
+            fuel: self.fuel,
+            vm: self,
+            last_float: None,
+        };
         let result = work(&mut cpu);
         cpu.exit(Exit::Poll);
         result
@@ -214,6 +220,14 @@ impl Cpu<'_> {
 
     #[inline(always)]
     pub fn branch(&mut self, taken: bool) -> Option<Flow> {
-        if taken { self.go(self.op().target, Flow::Branched) } else { self.next() }
+        if !taken {
+            return self.next();
+        }
+        // Every later op waits for `ip`, and adding to it is quicker than loading it.
+        if self.op().skips_one() {
+            self.ip = self.ip.wrapping_add(2);
+            return Some(Flow::Branched);
+        }
+        self.go(self.op().target, Flow::Branched)
     }
 }

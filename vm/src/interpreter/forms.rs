@@ -127,6 +127,7 @@ forms! { cpu;
     ForDown => cpu.for_next(Down, Either(1), Either(2)),
     EachStart => cpu.give(cpu.get(Reg(0)).as_list()?.value()),
     EachNext => cpu.each_next(),
+    AnyEachNext => cpu.any_each_next(),
 
     GetGlobal => cpu.get_global(),
     SetGlobal => cpu.set_global(),

@@ -8,7 +8,7 @@ use crate::machine::Site;
 use crate::value::Value;
 use cranelift_entity::{PrimaryMap, packed_option::PackedOption};
 use std::cell::OnceCell;
-use toyc_bytecode::{Callee, ConstId, Flow, FuncId, Function, Instr, Operand};
+use toyc_bytecode::{Callee, ConstId, Flow, FuncId, Function, Instr, Label, Operand};
 
 /// One instruction, decoded, in one cache line.
 #[repr(C, align(64))]
@@ -41,6 +41,7 @@ pub const CONSTANT: u16 = u16::MAX;
 
 const STARTS_STATEMENT: u32 = 1 << 31;
 const IS_DEBUGGER: u32 = 1 << 30;
+const SKIPS_ONE: u32 = 1 << 29;
 
 impl Op {
     fn blank(form: Form) -> Op {
@@ -66,7 +67,7 @@ impl Op {
 
     #[inline(always)]
     pub fn site(&self) -> Option<Site> {
-        let pc = (self.pc_and_flags & !(STARTS_STATEMENT | IS_DEBUGGER)) as usize;
+        let pc = (self.pc_and_flags & (SKIPS_ONE - 1)) as usize;
         self.function.expand().map(|function| Site { function, pc })
     }
 
@@ -76,6 +77,12 @@ impl Op {
 
     pub fn is_debugger(&self) -> bool {
         self.pc_and_flags & IS_DEBUGGER != 0
+    }
+
+    /// Whether the op's target is the one after the next, as it is for most base cases.
+    #[inline(always)]
+    pub fn skips_one(&self) -> bool {
+        self.pc_and_flags & SKIPS_ONE != 0
     }
 
     /// For a call: how many words above its own frame the callee's begins.
@@ -123,7 +130,8 @@ impl Routine {
             op.function = id.into();
             op.pc_and_flags = pc as u32
                 | if origin.starts_statement { STARTS_STATEMENT } else { 0 }
-                | if matches!(instr, Instr::Debugger) { IS_DEBUGGER } else { 0 };
+                | if matches!(instr, Instr::Debugger) { IS_DEBUGGER } else { 0 }
+                | if instr.target() == Some(Label::at(pc + 2)) { SKIPS_ONE } else { 0 };
             op.dst = instr.dst().map_or(0, |dst| dst.0);
             op.target = entry.wrapping_add(instr.target().map_or(0, |label| label.pc()));
             if let Instr::Call { callee, args, .. } | Instr::TailCall { callee, args, .. } = *instr

@@ -103,7 +103,8 @@ impl Interpreter {
                 }
             }
             Instr::EachStart { .. } => Form::EachStart,
-            Instr::EachNext { .. } => Form::EachNext,
+            Instr::EachNext { .. } if is_list => Form::EachNext,
+            Instr::EachNext { .. } => Form::AnyEachNext,
             Instr::GetGlobal { global, .. } | Instr::SetGlobal { global, .. } => {
                 op.target = std::ptr::from_mut(&mut self.runtime.globals[global]).cast();
                 if instr.dst().is_some() { Form::GetGlobal } else { Form::SetGlobal }

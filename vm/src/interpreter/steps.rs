@@ -217,6 +217,22 @@ impl Cpu<'_> {
     }
 
     #[inline(always)]
+    pub fn any_each_next(&mut self) -> Option<Flow> {
+        /// Stores the next position itself, so that its answer is one word.
+        #[inline(never)]
+        fn next_item(items: Value, position: &mut Value) -> Answer {
+            let next = items.next_item(*position).inspect(|&(_, after)| *position = after);
+            Answer::of(next.map(|(item, _)| item).ok_or(()))
+        }
+        // SAFETY: see `Cpu`.
+        let position = unsafe { &mut *self.fp.add(self.op().regs[1].into()) };
+        match next_item(self.get(Reg(0)), position).value() {
+            Some(item) => self.give(item),
+            None => self.branch(true),
+        }
+    }
+
+    #[inline(always)]
     fn global(&self) -> *mut Value {
         self.op().target.cast()
     }

@@ -99,6 +99,15 @@ impl Runtime {
                 None => Err(Fault::error("a negative number has no real root", &[0])),
             };
         }
+        if let Some(result) =
+            a.as_u128().zip(b.as_u128()).and_then(|(a, b)| double_word_arith(op, a, b))
+        {
+            return if result <= Value::MAX_INT as u128 {
+                Ok(Value::from_doubled(2 * result as i64))
+            } else {
+                self.heap.new_big(result.into())
+            };
+        }
         let result = match (op, a, b) {
             (Arith::Divide | Arith::Div | Arith::Mod, _, Small(0)) => {
                 return Err(division_by_zero(1));
@@ -136,6 +145,18 @@ impl Runtime {
         let text = sequence.as_text().unwrap_or_default();
         self.heap.check_size(text.len().saturating_mul(times))?;
         self.heap.new_text(&text.repeat(times))
+    }
+}
+
+/// Hashes and random numbers work just beyond a word, where digits are not worth their memory.
+fn double_word_arith(op: Arith, a: u128, b: u128) -> Option<u128> {
+    match op {
+        Arith::Add => a.checked_add(b),
+        Arith::Subtract => a.checked_sub(b),
+        Arith::Multiply => a.checked_mul(b),
+        Arith::Div => a.checked_div(b),
+        Arith::Mod => a.checked_rem(b),
+        Arith::Divide | Arith::Power => None,
     }
 }
 

@@ -112,12 +112,12 @@ fn equal(left: Value, right: Value) -> bool {
     if left.both_ints(right) || left.is_atom() || right.is_atom() {
         return left == right;
     }
-    let mut pending = Vec::new();
-    equal_outside(left, right, &mut pending) && (pending.is_empty() || equal_inside(pending))
+    let mut inside = None;
+    equal_outside(left, right, &mut |pair| inside = Some(pair)) && inside.is_none_or(equal_inside)
 }
 
-/// Compares all but the contents of two lists or maps, which it leaves in `pending`.
-fn equal_outside(left: Value, right: Value, pending: &mut Vec<(Value, Value)>) -> bool {
+/// Compares all but the contents of two lists or maps, which it hands to `later`.
+fn equal_outside(left: Value, right: Value, later: &mut impl FnMut((Value, Value))) -> bool {
     if let (Some(a), Some(b)) = (Number::of(&left), Number::of(&right)) {
         return order_numbers(a, b) == Some(Ordering::Equal);
     }
@@ -125,7 +125,7 @@ fn equal_outside(left: Value, right: Value, pending: &mut Vec<(Value, Value)>) -
         || match (Type::of(left), Type::of(right)) {
             (Type::String, Type::String) => left.as_text() == right.as_text(),
             (Type::List, Type::List) | (Type::Map, Type::Map) => {
-                pending.push((left, right));
+                later((left, right));
                 left.length() == right.length()
             }
             _ => false,
@@ -133,18 +133,24 @@ fn equal_outside(left: Value, right: Value, pending: &mut Vec<(Value, Value)>) -
 }
 
 /// Nesting can be deeper than the native stack, so this keeps its own.
-fn equal_inside(mut pending: Vec<(Value, Value)>) -> bool {
+fn equal_inside(first: (Value, Value)) -> bool {
+    let (mut first, mut pending) = (Some(first), Vec::new());
     // A pair that comes round again, through a cycle or sharing, has nothing new to show.
     // Small comparisons are spared the bookkeeping.
-    let mut seen = foldhash::HashSet::default();
+    let mut seen: Option<foldhash::HashSet<(u64, u64)>> = None;
     let mut unchecked: u32 = 16;
-    while let Some((left, right)) = pending.pop() {
+    while let Some((left, right)) = first.take().or_else(|| pending.pop()) {
         unchecked = unchecked.saturating_sub(1);
-        if unchecked == 0 && !seen.insert((left.bits(), right.bits())) {
+        if unchecked == 0 && !seen.get_or_insert_default().insert((left.bits(), right.bits())) {
             continue;
         }
-        let mut same =
-            |a: Value, b: Value| (a == b && a.is_int()) || equal_outside(a, b, &mut pending);
+        let mut same = |a: Value, b: Value| {
+            if a.both_ints(b) {
+                a == b
+            } else {
+                equal_outside(a, b, &mut |pair| pending.push(pair))
+            }
+        };
         let all_same =
             match (left.as_list().zip(right.as_list()), left.as_map().zip(right.as_map())) {
                 (Some((a, b)), _) => a.items().iter().zip(b.items()).all(|(&a, &b)| same(a, b)),

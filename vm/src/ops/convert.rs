@@ -31,7 +31,7 @@ impl<'a> Number<'a> {
     }
 
     pub fn is_negative(self) -> bool {
-        self.to_float() < 0.0
+        if let Number::Big(n) = self { n.is_negative() } else { self.to_float() < 0.0 }
     }
 
     #[inline]
@@ -40,6 +40,15 @@ impl<'a> Number<'a> {
             Number::Small(n) => n as f64,
             Number::Big(n) => n.to_f64().unwrap_or(f64::NAN),
             Number::Float(x) => x,
+        }
+    }
+
+    #[inline]
+    pub fn as_u128(self) -> Option<u128> {
+        match self {
+            Number::Small(n) => n.try_into().ok(),
+            Number::Big(n) if n.bits() <= 128 => n.to_u128(),
+            _ => None,
         }
     }
 

@@ -7,6 +7,26 @@ use crate::runtime::Runtime;
 use crate::value::Value;
 use toyc_bytecode::{Arith, Builtin, Comparison, Direction};
 
+impl Value {
+    /// The item of a list or string at `position`, with the position after it. In a string,
+    /// positions count bytes.
+    #[inline(always)]
+    pub fn next_item(self, position: Value) -> Option<(Value, Value)> {
+        let at = usize::try_from(position.as_int()?).ok()?;
+        if let Some(list) = self.as_list() {
+            return Some((*list.items().get(at)?, Value::size(at + 1)));
+        }
+        let text = self.as_text()?;
+        match *text.as_bytes().get(at)? {
+            byte @ ..0x80 => Some((Value::ascii_character(byte), Value::size(at + 1))),
+            first => {
+                let end = at + first.leading_ones() as usize;
+                Some((Value::short_text(text.get(at..end)?)?, Value::size(end)))
+            }
+        }
+    }
+}
+
 impl Runtime {
     pub(super) fn range_is_empty(
         &mut self,
@@ -50,12 +70,10 @@ impl Runtime {
     }
 
     pub(super) fn items_to_walk(&mut self, value: Value) -> Outcome {
-        if value.as_list().is_some() {
+        if value.as_list().is_some() || value.as_text().is_some() {
             Ok(value)
         } else if value.as_map().is_some() {
             self.builtin(Builtin::Keys, &[value])
-        } else if let Some(text) = value.as_text() {
-            self.split(text, "")
         } else {
             let hint = Number::of(&value).map(|_| "To count, write `for i <= 1 to n`.");
             Err(wrong_type("what `for … in` walks", "a list, a string or a map", value, 0)

@@ -101,7 +101,9 @@ impl<'a> Translator<'a> {
         }
         let x = self.float(left, a);
         let y = if left == right { x } else { self.float(right, b) };
-        let is_two = |slot: Slot| [Value::int(2), Value::float(2.0)].map(|it| it.map(Slot::word)).contains(&Some(slot));
+        let is_two = |slot: Slot| {
+            [Value::int(2), Value::float(2.0)].map(|it| it.map(Slot::word)).contains(&Some(slot))
+        };
         let result = match op {
             Arith::Add => self.cursor.ins().fadd(x, y),
             Arith::Subtract => self.cursor.ins().fsub(x, y),

@@ -8,7 +8,7 @@ use super::state::{Range, Slot, Type};
 use crate::helpers;
 use crate::profile::{InstrProfile, Seen};
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::types::{F64, I64};
 use cranelift_codegen::ir::{self, InstBuilder};
 use toyc_bytecode::{Arith, Builtin};
 use toyc_vm::tier::{Header, Kind, List, Value};
@@ -32,9 +32,15 @@ impl Translator<'_> {
             (Builtin::Len, &[text]) if self.is_long_text(text, a) => self.text_length(text).slot(),
             (Builtin::Push, &[list, item]) if on_list => self.push(list, item, seen.operands[1]),
             (Builtin::Pop, &[list]) if on_list => self.pop(list),
-            (Builtin::Min | Builtin::Max, &[x, y, z]) if (0..3).all(|n| likely(n).only(Seen::INTS)) => {
+            (Builtin::Min | Builtin::Max, &[x, y, z])
+                if (0..3).all(|n| likely(n).only(Seen::INTS)) =>
+            {
                 let best = self.builtin(builtin, &[x, y], seen);
-                self.builtin(builtin, &[z, best], &InstrProfile { operands: [seen.operands[2]; 3], ..*seen })
+                self.builtin(
+                    builtin,
+                    &[z, best],
+                    &InstrProfile { operands: [seen.operands[2]; 3], ..*seen },
+                )
             }
             (Builtin::Min | Builtin::Max, &[x, y]) if a.only(Seen::INTS) && b.only(Seen::INTS) => {
                 let (x, y) = (self.int(x, a), self.int(y, b));
@@ -74,7 +80,7 @@ impl Translator<'_> {
                 Slot::Held(self.float(x, a), Type::Float)
             }
             (Builtin::Sqrt, &[x]) if a.only(Seen::INTS | Seen::FLOATS) => {
-                let (x, zero) = (self.float(x, a), self.cursor.ins().f64const(0.0));
+                let (x, zero) = (self.float(x, a), self.pooled(F64, 0));
                 let is_negative = self.cursor.ins().fcmp(FloatCC::LessThan, x, zero);
                 self.leave_if(is_negative);
                 Slot::Held(self.cursor.ins().sqrt(x), Type::Float)
@@ -112,8 +118,7 @@ impl Translator<'_> {
 
     fn push(&mut self, list: Slot, item: Slot, seen: Seen) -> Slot {
         let list = self.object(list, Kind::List as u32);
-        let (length, items) =
-            (self.length(list), self.items(list));
+        let (length, items) = (self.length(list), self.items(list));
         let header = self.load(Area::Fixed, items, HEADER_OFFSET);
         let fields = self.cursor.ins().ushr_imm_u(header, i64::from(Header::FIELDS_SHIFT) - 1);
         let capacity =

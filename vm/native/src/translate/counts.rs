@@ -1,10 +1,9 @@
 //! The counts of `--stats`. Calls are added up as the code is translated, carried in a register
-//! where paths differ, and written to memory only on the way out or round a loop.
+//! where paths differ, and written to memory only on the way out.
 
 use super::Translator;
 use super::emit::Area;
 use crate::context::Context;
-use crate::exit::Uncounted;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, Block, InstBuilder};
@@ -13,14 +12,23 @@ use toyc_vm::tier::Counts;
 
 #[derive(Clone, Copy, Default)]
 pub struct Tally {
-    pub uncounted: Uncounted,
-    /// More new frames that have not been counted.
-    pub carried: Option<ir::Value>,
+    /// Calls that have been made but not written: new frames, and tail calls.
+    unwritten: [Count; 2],
     /// How far the peak was above the outermost frame, when last looked at.
     headroom: Option<ir::Value>,
     /// The peak is known to be at least this far above the outermost frame.
     reached: usize,
 }
+
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Count {
+    fixed: u32,
+    carried: Option<ir::Value>,
+}
+
+const NEW_FRAMES: usize = 0;
+const TAIL_CALLS: usize = 1;
+const OFFSETS: [usize; 2] = [offset_of!(Counts, new_frames), offset_of!(Counts, tail_calls)];
 
 impl Translator<'_> {
     /// Counts a call that makes a frame this far `above` the outermost.
@@ -28,7 +36,7 @@ impl Translator<'_> {
         if !self.world.counts {
             return;
         }
-        self.state().tally.uncounted.new_frames += 1;
+        self.state().tally.unwritten[NEW_FRAMES].fixed += 1;
         if above <= self.state().tally.reached {
             return;
         }
@@ -53,58 +61,67 @@ impl Translator<'_> {
     }
 
     pub(super) fn count_tail_call(&mut self) {
-        self.state().tally.uncounted.tail_calls += u32::from(self.world.counts);
+        self.state().tally.unwritten[TAIL_CALLS].fixed += u32::from(self.world.counts);
     }
 
-    /// The tally in `block`, where paths with these meet. It may give the block a last parameter.
+    /// The tally in `block`, where paths with these meet. It may give the block more parameters.
     pub(super) fn merge_tallies(&mut self, tallies: &[Tally], block: Block) -> Tally {
         let mut merged = tallies[0];
-        let frames = |tally: &Tally| (tally.carried, tally.uncounted.new_frames);
-        if tallies.iter().any(|tally| frames(tally) != frames(&merged)) {
-            merged.carried = Some(self.cursor.func.dfg.append_block_param(block, I64));
-            merged.uncounted.new_frames = 0;
+        for (kind, count) in merged.unwritten.iter_mut().enumerate() {
+            if tallies.iter().any(|tally| tally.unwritten[kind] != *count) {
+                *count = self.count_in_parameter(block);
+            }
         }
         for tally in tallies {
-            merged.uncounted.tail_calls = merged.uncounted.tail_calls.min(tally.uncounted.tail_calls);
             merged.headroom = merged.headroom.filter(|_| tally.headroom == merged.headroom);
             merged.reached = merged.reached.min(tally.reached);
         }
         merged
     }
 
-    /// Brings the current path's tally to `merged`, and gives the argument that this needs.
-    pub(super) fn carry_tally(&mut self, merged: Tally) -> Option<ir::Value> {
-        let own = self.state().tally;
-        self.write_tail_calls(own.uncounted.tail_calls - merged.uncounted.tail_calls);
-        (own.carried != merged.carried).then(|| self.new_frames(own))
+    /// The tally at the top of a loop, which carries the counts if it makes calls.
+    pub(super) fn loop_tally(&mut self, makes_calls: bool, header: Block) -> Tally {
+        let before = self.state().tally;
+        if !(makes_calls && self.world.counts) {
+            return before;
+        }
+        Tally {
+            unwritten: [(); 2].map(|()| self.count_in_parameter(header)),
+            headroom: None,
+            ..before
+        }
     }
 
-    /// Writes out everything that has not been counted.
+    fn count_in_parameter(&mut self, block: Block) -> Count {
+        Count { fixed: 0, carried: Some(self.cursor.func.dfg.append_block_param(block, I64)) }
+    }
+
+    /// The arguments that take the current path's counts to `block`, whose tally is `there`.
+    pub(super) fn carry_tally(&mut self, there: Tally, block: Block) -> Vec<ir::Value> {
+        let mut args = Vec::new();
+        for (own, there) in self.state().tally.unwritten.into_iter().zip(there.unwritten) {
+            if there
+                .carried
+                .is_some_and(|it| self.cursor.func.dfg.block_params(block).contains(&it))
+            {
+                args.push(self.total(own));
+            }
+        }
+        args
+    }
+
+    /// Adds to the counts in memory, for a path that is about to leave the function.
     pub(super) fn write_counts(&mut self) {
-        let tally = self.state().tally;
-        self.state().tally = Tally { reached: tally.reached, ..Tally::default() };
-        self.write_tail_calls(tally.uncounted.tail_calls);
-        if tally.carried.is_some() || tally.uncounted.new_frames > 0 {
-            let frames = self.new_frames(tally);
-            self.write_new_frames(frames);
-            self.forget_exit();
+        for (count, offset) in self.state().tally.unwritten.into_iter().zip(OFFSETS) {
+            if count != Count::default() {
+                let total = self.total(count);
+                self.add_at(Area::Counts, self.world.addresses.counts + offset, total);
+            }
         }
     }
 
-    pub(super) fn write_new_frames(&mut self, count: ir::Value) {
-        self.add_at(Area::Counts, self.world.addresses.counts + offset_of!(Counts, new_frames), count);
-    }
-
-    fn write_tail_calls(&mut self, count: u32) {
-        if count > 0 {
-            let count = self.word(count.into());
-            self.add_at(Area::Counts, self.world.addresses.counts + offset_of!(Counts, tail_calls), count);
-            self.forget_exit();
-        }
-    }
-
-    fn new_frames(&mut self, tally: Tally) -> ir::Value {
-        let fixed = self.word(tally.uncounted.new_frames.into());
-        tally.carried.map_or(fixed, |carried| self.cursor.ins().iadd(carried, fixed))
+    fn total(&mut self, count: Count) -> ir::Value {
+        let fixed = self.word(count.fixed.into());
+        count.carried.map_or(fixed, |carried| self.cursor.ins().iadd(carried, fixed))
     }
 }

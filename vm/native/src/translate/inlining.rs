@@ -3,6 +3,7 @@
 use super::calls::function_of;
 use super::loops::Header;
 use super::{MAX_INLINED_FRAMES, MAX_REGISTERS, Strategy, Translator};
+use crate::analysis::is_call;
 use toyc_bytecode::{Callee, FuncId, Instr};
 use toyc_vm::Site;
 
@@ -31,9 +32,7 @@ impl Translator<'_> {
     }
 
     fn call_count(&self, function: FuncId) -> usize {
-        self.used_code(function)
-            .filter(|(_, instr)| matches!(instr, Instr::Call { .. } | Instr::TailCall { .. }))
-            .count()
+        self.used_code(function).filter(|(_, instr)| is_call(instr)).count()
     }
 
     /// What each call in `function` gets, when the function itself gets `budget`.

@@ -3,6 +3,7 @@
 use super::emit::Area;
 use super::state::{Slot, Type};
 use super::{MAX_INLINED_FRAMES, Strategy, Translator};
+use crate::analysis::is_call;
 use crate::context::Context;
 use crate::exit::{Exit, FrameState, Saved};
 use crate::helpers;
@@ -11,7 +12,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I64};
 use cranelift_codegen::ir::{self, Block, BlockArg, InstBuilder, MemFlagsData};
 use std::mem::offset_of;
-use toyc_bytecode::{Instr, Reg};
+use toyc_bytecode::Reg;
 use toyc_vm::Site;
 use toyc_vm::tier::Value;
 
@@ -121,17 +122,11 @@ impl Translator<'_> {
             });
         }
         let unit = self.request.site;
-        let exit = Box::new(Exit {
-            unit,
-            frames,
-            words: words.len(),
-            discards_callee,
-            uncounted: state.tally.uncounted,
-        });
+        let exit = Box::new(Exit { unit, frames, words: words.len(), discards_callee });
 
         let (here, block) = (self.cursor.position(), self.cold_block());
         self.cursor.goto_bottom(block);
-        state.tally.carried.into_iter().for_each(|count| self.write_new_frames(count));
+        self.write_counts();
         words.into_iter().enumerate().for_each(|(index, value)| self.store_scratch(index, value));
         let address = self.word(std::ptr::from_ref(&*exit).expose_provenance() as u64);
         self.cursor.ins().jump(self.leaving, &[BlockArg::Value(address)]);
@@ -144,7 +139,7 @@ impl Translator<'_> {
     /// one more frame, which will check for itself.
     pub(super) fn check_on_entry(&mut self) {
         let code = &self.body().function.code;
-        if code.iter().any(|instr| matches!(instr, Instr::Call { .. } | Instr::TailCall { .. })) {
+        if code.iter().any(is_call) {
             let deepest =
                 self.world.max_depth.saturating_sub(MAX_INLINED_FRAMES + 1).min(i64::MAX as usize);
             let too_deep = self.test(IntCC::UnsignedGreaterThan, self.depth, deepest as i64);
@@ -171,7 +166,7 @@ impl Translator<'_> {
             let fuel = self.add_at(
                 Area::Context,
                 self.world.addresses.context + offset_of!(Context, fuel),
-minus_one,
+                minus_one,
             );
             let is_hot = self.test(IntCC::SignedLessThan, fuel, 0);
             self.leave_if(is_hot);

@@ -1,9 +1,10 @@
 //! Loops. A header takes its types from the profile, and every edge into it is checked against them.
 
 use super::compare::Test;
+use super::counts::Tally;
 use super::emit::Area;
 use super::guards::{Int, field_offset};
-use super::state::{Range, Slot, Type};
+use super::state::{Range, Slot, State, Type};
 use super::{Strategy, Translator};
 use crate::analysis::Loop;
 use crate::profile::{InstrProfile, Seen};
@@ -28,6 +29,7 @@ pub struct Header {
     block: Block,
     /// The slots that it takes as parameters.
     params: Vec<(usize, Type, Seen)>,
+    tally: Tally,
 }
 
 impl<'a> Translator<'a> {
@@ -50,13 +52,13 @@ impl<'a> Translator<'a> {
         }
 
         let header = self.open_header(Some(this));
-        let code = &self.body().function.code[this.header..this.end];
-        let is_simple = !this.has_children
-            && !code
-                .iter()
-                .any(|instr| matches!(instr, Instr::Call { .. } | Instr::TailCall { .. }));
+        let is_simple = !this.has_children && !this.makes_calls;
         let unrolls = is_simple && self.request.strategy == Strategy::Specialised;
-        for copy in 0..if unrolls { (UNROLLED_SIZE / code.len()).clamp(1, MAX_COPIES) } else { 1 } {
+        for copy in 0..if unrolls {
+            (UNROLLED_SIZE / (this.end - this.header)).clamp(1, MAX_COPIES)
+        } else {
+            1
+        } {
             if copy > 0 {
                 self.arrive(this.header);
             }
@@ -114,17 +116,21 @@ impl<'a> Translator<'a> {
         self.state().is_rare = false;
         self.state().known.clear();
         this.into_iter().for_each(|this| self.load_invariants(this));
-        let header = Header { block: self.new_block(), params };
+        let block = self.new_block();
+        let mut taken = Vec::new();
+        for &(index, ty, _) in &params {
+            taken.push((
+                index,
+                Slot::Held(self.cursor.func.dfg.append_block_param(block, ty.machine_type()), ty),
+            ));
+        }
+        let tally = self.loop_tally(this.is_none_or(|this| this.makes_calls), block);
+        let header = Header { block, params, tally };
         self.check_params(&header);
-        self.write_counts();
-        let mut state = self.state().clone();
+        let mut state = State { exit: None, tally, ..self.state().clone() };
         self.jump_to(&header);
 
-        state.exit = None;
-        for &(index, ty, _) in &header.params {
-            let value = self.cursor.func.dfg.append_block_param(header.block, ty.machine_type());
-            state.slots[index] = Some(Slot::Held(value, ty));
-        }
+        taken.into_iter().for_each(|(index, slot)| state.slots[index] = Some(slot));
         self.cursor.goto_bottom(header.block);
         self.state = Some(state);
         header
@@ -134,25 +140,35 @@ impl<'a> Translator<'a> {
     /// uses and cannot change.
     fn load_invariants(&mut self, this: &Loop) {
         let (function, code) = (self.body().id, &self.body().function.code[this.header..this.end]);
-        let calls = |instr: &Instr| matches!(instr, Instr::Call { .. } | Instr::TailCall { .. });
-        if this.has_children || code.iter().any(calls) || self.request.strategy != Strategy::Specialised {
+        if this.has_children || this.makes_calls || self.request.strategy != Strategy::Specialised {
             return;
         }
         let resizes = code.iter().any(|instr| {
-            matches!(instr, Instr::Extend { .. } | Instr::Builtin { builtin: Builtin::Push | Builtin::Pop, .. })
+            matches!(
+                instr,
+                Instr::Extend { .. } | Instr::Builtin { builtin: Builtin::Push | Builtin::Pop, .. }
+            )
         });
         let mut used = Vec::new();
         for (pc, instr) in (this.header..).zip(code).take(MAX_SEARCHED) {
             let Some(seen) = self.seen_at(Site { function, pc }) else { continue };
             let invariant = match *instr {
                 Instr::GetGlobal { global, .. } if seen.detail.is_some() => {
-                    if code.iter().any(|it| matches!(*it, Instr::SetGlobal { global: set, .. } if set == global)) {
+                    if code.iter().any(
+                        |it| matches!(*it, Instr::SetGlobal { global: set, .. } if set == global),
+                    ) {
                         continue;
                     }
                     let value = self.get_global(global, &seen);
-                    Some(if let Slot::Held(..) = value { self.ensure(value, Type::expected(seen.result), seen.result) } else { value })
+                    Some(if let Slot::Held(..) = value {
+                        self.ensure(value, Type::expected(seen.result), seen.result)
+                    } else {
+                        value
+                    })
                 }
-                Instr::GetIndex { container: reg, .. } | Instr::SetIndex { container: reg, .. } | Instr::EachNext { items: reg, .. } => {
+                Instr::GetIndex { container: reg, .. }
+                | Instr::SetIndex { container: reg, .. }
+                | Instr::EachNext { items: reg, .. } => {
                     let index = self.slot_index(reg);
                     self.state().slots[index].filter(|_| !this.assigned.contains(reg))
                 }
@@ -175,7 +191,6 @@ impl<'a> Translator<'a> {
         self.forget_exit();
         self.check_params(header);
         self.poll(false);
-        self.write_counts();
         self.jump_to(header);
     }
 
@@ -191,7 +206,7 @@ impl<'a> Translator<'a> {
     fn jump_to(&mut self, header: &Header) {
         let params: Vec<(usize, Type)> =
             header.params.iter().map(|&(index, ty, _)| (index, ty)).collect();
-        self.jump_with(header.block, &params, None);
+        self.jump_with(header.block, &params, header.tally);
     }
 
     /// A `for` loop's counter or first value, limit and step, if they have been small integers.
@@ -271,7 +286,14 @@ impl<'a> Translator<'a> {
         }
     }
 
-    pub(super) fn each_next(&mut self, dst: Reg, items: Reg, index: Reg, exit: usize) {
+    pub(super) fn each_next(&mut self, dst: Reg, items: Reg, index: Reg, exit: usize, seen: Seen) {
+        if !self.is_list(self.get(items), seen) {
+            let (item, next) = self.next_character(self.get(items), self.get(index), seen);
+            self.set(index, next);
+            let is_over = self.is_word(item, Value::UNSET);
+            self.branch(is_over, true, exit);
+            return self.set(dst, item);
+        }
         let list = self.object(self.get(items), Kind::List as u32);
         let (at, length) = (self.int_within(self.get(index), Range::SMALL), self.length(list));
         self.branch(Test::ints(IntCC::SignedGreaterThanOrEqual, at, length), true, exit);

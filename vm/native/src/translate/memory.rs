@@ -49,7 +49,10 @@ impl<'a> Translator<'a> {
 
     pub(super) fn length(&mut self, list: ir::Value) -> Int {
         let length = self.recall(Place::Length(list), |this| {
-            Slot::Held(this.load(Area::Lists, list, field_offset(List::LENGTH)), Type::Int(Range::SMALL))
+            Slot::Held(
+                this.load(Area::Lists, list, field_offset(List::LENGTH)),
+                Type::Int(Range::SMALL),
+            )
         });
         self.int(length, Seen::ANYTHING)
     }
@@ -193,7 +196,9 @@ impl<'a> Translator<'a> {
 
     pub(super) fn get_cell(&mut self, cell: Slot) -> Slot {
         let cell = self.object(cell, Kind::Cell as u32);
-        self.recall(Place::Cell(cell), |this| Slot::Held(this.load(Area::Fields, cell, field_offset(0)), Type::Any))
+        self.recall(Place::Cell(cell), |this| {
+            Slot::Held(this.load(Area::Fields, cell, field_offset(0)), Type::Any)
+        })
     }
 
     pub(super) fn set_cell(&mut self, cell: Slot, src: Slot, seen: Seen) {
@@ -298,7 +303,9 @@ impl<'a> Translator<'a> {
         );
         for (index, slot) in operands.into_iter().enumerate() {
             let place = match *instr {
-                Instr::NewRecord { shape, .. } => Place::Field(object, self.world.program.shapes[shape][index]),
+                Instr::NewRecord { shape, .. } => {
+                    Place::Field(object, self.world.program.shapes[shape][index])
+                }
                 Instr::NewCell { .. } => Place::Cell(object),
                 _ => Place::Capture(object, index),
             };

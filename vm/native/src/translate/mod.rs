@@ -69,11 +69,14 @@ pub struct Links {
     pub c_convention: CallConv,
 }
 
+/// The code has the addresses of these boxes built in, so this must outlive it.
 #[derive(Default)]
 pub struct Translated {
+    /// The functions that the code calls without checking that they have any.
     pub needs: Vec<FuncId>,
     #[allow(clippy::vec_box)]
     pub exits: Vec<Box<Exit>>,
+    pub constants: BTreeMap<u64, Box<u64>>,
 }
 
 /// How many parameters the code for a site takes. Code that starts at a loop reads the frame.
@@ -261,7 +264,7 @@ impl<'a> Translator<'a> {
                 self.get(src)
             }
             Instr::EachNext { dst, items, index, exit } => {
-                return self.each_next(dst, items, index, exit.pc());
+                return self.each_next(dst, items, index, exit.pc(), seen.operands[0]);
             }
 
             Instr::GetGlobal { global, .. } => self.get_global(global, &seen),
@@ -408,6 +411,7 @@ fn needs_profile(instr: &Instr) -> bool {
             | Instr::GetField { .. }
             | Instr::SetField { .. }
             | Instr::EachStart { .. }
+            | Instr::EachNext { .. }
             | Instr::Slice { .. }
     )
 }

@@ -242,25 +242,24 @@ impl Translator<'_> {
                 let same = incoming.iter().try_fold(incoming[0], |joined, &slot| joined.join(slot));
                 same.unwrap_or_else(|| {
                     params.push((index, ty));
-                    Slot::Held(self.cursor.func.dfg.append_block_param(block, ty.machine_type()), ty)
+                    Slot::Held(
+                        self.cursor.func.dfg.append_block_param(block, ty.machine_type()),
+                        ty,
+                    )
                 })
             });
         }
         let tallies: Vec<Tally> = edges.iter().map(|edge| edge.state.tally).collect();
         merged.tally = self.merge_tallies(&tallies, block);
-        if tallies.iter().any(|tally| tally.uncounted.tail_calls != merged.tally.uncounted.tail_calls) {
-            merged.exit = None;
-        }
         for edge in edges {
             self.take_up(edge);
-            let count = self.carry_tally(merged.tally);
-            self.jump_with(block, &params, count);
+            self.jump_with(block, &params, merged.tally);
         }
         self.take_up(Edge { block, state: merged });
     }
 
-    /// Ends the path by passing these slots, which have these types, and then `last`, to `block`.
-    pub(super) fn jump_with(&mut self, block: Block, params: &[(usize, Type)], last: Option<ir::Value>) {
+    /// Ends the path by passing these slots, which have these types, to `block`, which has this tally.
+    pub(super) fn jump_with(&mut self, block: Block, params: &[(usize, Type)], tally: Tally) {
         let mut args = Vec::new();
         for &(index, ty) in params {
             // A variable that is only being kept alive may have gone on this path.
@@ -272,7 +271,7 @@ impl Translator<'_> {
             };
             args.push(BlockArg::Value(value));
         }
-        args.extend(last.map(BlockArg::Value));
+        args.extend(self.carry_tally(tally, block).into_iter().map(BlockArg::Value));
         self.cursor.ins().jump(block, &args);
         self.state = None;
     }

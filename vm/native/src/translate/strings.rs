@@ -6,9 +6,10 @@ use super::guards::{Int, field_offset};
 use super::state::{Range, Slot, Type};
 use crate::helpers;
 use crate::profile::Seen;
+use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{self, InstBuilder};
+use cranelift_codegen::ir::{self, BlockArg, InstBuilder};
 use toyc_vm::tier::{Kind, Text, Value};
 
 /// In a short string's low byte.
@@ -35,16 +36,50 @@ impl Translator<'_> {
         let bytes = self.load(Area::Fixed, text, field_offset(Text::BYTES));
         let is_wide = self.cursor.ins().icmp(IntCC::NotEqual, bytes, length.value);
         let wide = |this: &mut Self| this.helper(helpers::get_index as *const (), &[text, index]);
-        let character = self.either(is_wide, false, wide, |this| {
-            let buffer = this.load(Area::Fixed, text, field_offset(Text::BUFFER));
-            let offset = this.cursor.ins().ushr_imm_u(index, 1);
-            let (address, flags) =
-                (this.cursor.ins().iadd(buffer, offset), this.flags(Area::Fixed));
-            let byte = this.cursor.ins().uload8(I64, flags, address, field_offset(1));
-            let placed = this.cursor.ins().ishl_imm_u(byte, 8);
-            this.cursor.ins().bor_imm_u(placed, (1 << 4 | Value::SHORT_TEXT_TAG) as i64)
-        });
+        let character = self.either(is_wide, false, wide, |this| this.ascii_character(text, index));
         Slot::Held(character, Type::Any)
+    }
+
+    fn ascii_character(&mut self, text: ir::Value, index: ir::Value) -> ir::Value {
+        let buffer = self.load(Area::Fixed, text, field_offset(Text::BUFFER));
+        let offset = self.cursor.ins().ushr_imm_u(index, 1);
+        let (address, flags) = (self.cursor.ins().iadd(buffer, offset), self.flags(Area::Fixed));
+        let byte = self.cursor.ins().uload8(I64, flags, address, field_offset(1));
+        let placed = self.cursor.ins().ishl_imm_u(byte, 8);
+        self.cursor.ins().bor_imm_u(placed, (1 << 4 | Value::SHORT_TEXT_TAG) as i64)
+    }
+
+    /// A round of `for … in` over what may be a string: the item, which is "unset" at the end,
+    /// and the position after it.
+    pub(super) fn next_character(
+        &mut self,
+        items: Slot,
+        position: Slot,
+        seen: Seen,
+    ) -> (Slot, Slot) {
+        let (word, at) = (self.tagged(items), self.int_within(position, Range::NATURAL).value);
+        let done = self.new_block();
+        let [item, next] = [(); 2].map(|()| self.cursor.func.dfg.append_block_param(done, I64));
+        if self.is_long_text(items, seen) {
+            let chars = self.text_length(items).value;
+            let bytes = self.load(Area::Fixed, word, field_offset(Text::BYTES));
+            let (is_ascii, none) =
+                (self.cursor.ins().icmp(IntCC::Equal, bytes, chars), self.word(0));
+            let end = self.cursor.ins().select(is_ascii, bytes, none);
+            let (is_other, other) = (
+                self.cursor.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, at, end),
+                self.cold_block(),
+            );
+            self.divert(is_other, other);
+            let found = [self.ascii_character(word, at), self.cursor.ins().iadd_imm_s(at, 2)];
+            self.cursor.ins().jump(done, &found.map(BlockArg::Value));
+            self.cursor.goto_bottom(other);
+        }
+        let call = self.call_c(helpers::next_item as *const (), &[word, at], 1);
+        let found = [self.cursor.func.dfg.first_result(call), self.answer()];
+        self.cursor.ins().jump(done, &found.map(BlockArg::Value));
+        self.cursor.goto_bottom(done);
+        (Slot::Held(item, Type::Any), Slot::Held(next, Type::Int(Range::NATURAL)))
     }
 
     /// `left + right` for two short strings whose join is short too, and otherwise `slowly`.
