@@ -30,8 +30,8 @@ pub struct NativeTier {
     started: Option<(NativeStack, Driver)>,
 }
 
-/// About a millisecond, beside which starting the compiler's thread costs little.
-const WARM_UP_SLICES: usize = 50;
+/// A few milliseconds. Compiling takes about one, which a shorter run would not win back.
+const WARM_UP_SLICES: usize = 150;
 
 impl NativeTier {
     pub fn new(mode: Mode) -> NativeTier {

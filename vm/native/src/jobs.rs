@@ -61,7 +61,11 @@ impl Compiler {
             Compiler::Here { world, backend, done } => {
                 *done = Some(run(backend.as_deref_mut(), world, job))
             }
-            Compiler::Elsewhere { jobs, .. } => drop(jobs.send(job)),
+            Compiler::Elsewhere { jobs, .. } => {
+                let _ = jobs.send(job);
+                // If both threads have been put on one processor, the sooner it compiles the better.
+                std::thread::yield_now();
+            }
         }
     }
 

@@ -8,7 +8,7 @@ use super::state::{Range, Slot, Type};
 use crate::helpers;
 use crate::profile::{InstrProfile, Seen};
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::types::{F64, I64};
+use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, InstBuilder};
 use toyc_bytecode::{Arith, Builtin};
 use toyc_vm::tier::{Header, Kind, List, Value};
@@ -80,7 +80,7 @@ impl Translator<'_> {
                 Slot::Held(self.float(x, a), Type::Float)
             }
             (Builtin::Sqrt, &[x]) if a.only(Seen::INTS | Seen::FLOATS) => {
-                let (x, zero) = (self.float(x, a), self.pooled(F64, 0));
+                let (x, zero) = (self.float(x, a), self.cursor.ins().f64const(0.0));
                 let is_negative = self.cursor.ins().fcmp(FloatCC::LessThan, x, zero);
                 self.leave_if(is_negative);
                 Slot::Held(self.cursor.ins().sqrt(x), Type::Float)

@@ -34,20 +34,6 @@ impl<'a> Translator<'a> {
         self.cursor.ins().iconst(I64, bits as i64)
     }
 
-    /// A constant as a load that can move. Cranelift would build an ordinary one afresh at each
-    /// use, while it takes this out of loops.
-    pub(super) fn pooled(&mut self, ty: ir::Type, bits: u64) -> ir::Value {
-        let place = self.out.constants.entry(bits).or_insert_with(|| Box::new(bits));
-        let address = std::ptr::from_ref(&**place).expose_provenance();
-        let address = self.word(address as u64);
-        self.cursor.ins().load(
-            ty,
-            MemFlagsData::trusted().with_readonly().with_can_move(),
-            address,
-            0,
-        )
-    }
-
     pub(super) fn new_block(&mut self) -> Block {
         let block = self.cursor.func.dfg.make_block();
         self.cursor.func.layout.append_block(block);

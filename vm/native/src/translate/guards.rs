@@ -54,8 +54,7 @@ impl Translator<'_> {
     /// The float as a word, and a condition that is not zero if that word is no float.
     pub(super) fn tag_float(&mut self, float: ir::Value) -> (ir::Value, ir::Value) {
         let bits = self.cursor.ins().bitcast(I64, MemFlagsData::new(), float);
-        let bias = self.pooled(I64, Value::FLOAT_BIAS);
-        let biased = self.cursor.ins().iadd(bits, bias);
+        let biased = self.cursor.ins().iadd_imm_s(bits, Value::FLOAT_BIAS as i64);
         let word = self.cursor.ins().rotl_imm_u(biased, i64::from(Value::FLOAT_ROTATION));
         (word, self.is_not_float(word))
     }
@@ -126,7 +125,7 @@ impl Translator<'_> {
             (Slot::Constant(bits, known), _) if known.only(Seen::FLOAT) => {
                 let float =
                     bits.rotate_right(Value::FLOAT_ROTATION).wrapping_sub(Value::FLOAT_BIAS);
-                return self.pooled(F64, float);
+                return self.cursor.ins().f64const(f64::from_bits(float));
             }
             (Slot::Constant(bits, _), Type::Float) => {
                 let object = self.word(bits);
@@ -134,7 +133,7 @@ impl Translator<'_> {
             }
             (_, Type::Int(range)) => {
                 return match range.constant() {
-                    Some(n) => self.pooled(F64, (n as f64).to_bits()),
+                    Some(n) => self.cursor.ins().f64const(n as f64),
                     None => {
                         let word = self.tagged(slot);
                         self.int_to_float(word)
@@ -164,8 +163,8 @@ impl Translator<'_> {
         let is_not_float = self.is_not_float(word);
         let untag = |this: &mut Self| {
             let biased = this.cursor.ins().rotr_imm_u(word, i64::from(Value::FLOAT_ROTATION));
-            let bias = this.pooled(I64, Value::FLOAT_BIAS);
-            let bits = this.cursor.ins().isub(biased, bias);
+            let bits =
+                this.cursor.ins().iadd_imm_s(biased, Value::FLOAT_BIAS.wrapping_neg() as i64);
             this.cursor.ins().bitcast(F64, MemFlagsData::new(), bits)
         };
         let float = if seen.any(Seen::HEAP_FLOAT) {

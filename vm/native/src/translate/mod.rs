@@ -69,14 +69,13 @@ pub struct Links {
     pub c_convention: CallConv,
 }
 
-/// The code has the addresses of these boxes built in, so this must outlive it.
+/// The code has the addresses of the exits built in, so this must outlive it.
 #[derive(Default)]
 pub struct Translated {
     /// The functions that the code calls without checking that they have any.
     pub needs: Vec<FuncId>,
     #[allow(clippy::vec_box)]
     pub exits: Vec<Box<Exit>>,
-    pub constants: BTreeMap<u64, Box<u64>>,
 }
 
 /// How many parameters the code for a site takes. Code that starts at a loop reads the frame.

@@ -1,0 +1,15 @@
+(import (chezscheme))
+(define (range first last)
+  (if (> first last) '() (cons first (range (+ first 1) last))))
+(define (map-list f xs)
+  (if (null? xs) '() (cons (f (car xs)) (map-list f (cdr xs)))))
+(define (filter-list keep? xs)
+  (cond [(null? xs) '()]
+        [(keep? (car xs)) (cons (car xs) (filter-list keep? (cdr xs)))]
+        [else (filter-list keep? (cdr xs))]))
+(define (fold f acc xs)
+  (if (null? xs) acc (fold f (f acc (car xs)) (cdr xs))))
+(define (score k)
+  (let ([squares (map-list (lambda (x) (+ (* x x) k)) (range 1 1000))])
+    (fold (lambda (a b) (+ a b)) 0 (filter-list (lambda (x) (not (= (mod x 3) 0))) squares))))
+(do ([k 1 (+ k 1)] [total 0 (+ total (score k))]) ((> k 5000) (printf "~a\n" total)))
