@@ -6,7 +6,7 @@ use cranelift_codegen::ir;
 use toyc_bytecode::{FieldId, GlobalId};
 
 /// Each may keep a value in a register, so only the latest are remembered.
-const MAX_KNOWN: usize = 20;
+const MAX_KNOWN: usize = 24;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Place {

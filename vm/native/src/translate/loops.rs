@@ -11,17 +11,13 @@ use crate::profile::{InstrProfile, Seen};
 use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir::Block;
 use cranelift_codegen::ir::condcodes::IntCC;
-use toyc_bytecode::{Arith, Builtin, Direction, Instr, Reg};
+use toyc_bytecode::{Arith, Direction, Instr, Reg};
 use toyc_vm::Site;
 use toyc_vm::tier::{Kind, Value};
 
 /// An innermost loop is copied, to share one check for interrupts, up to this many instructions.
 const UNROLLED_SIZE: usize = 24;
 const MAX_COPIES: usize = 4;
-/// Each takes two registers throughout the loop.
-const MAX_LOADED_LISTS: usize = 3;
-/// How far into a loop to look for what can be loaded before it.
-const MAX_SEARCHED: usize = 100;
 
 /// A block that later code can jump back to.
 #[derive(Clone)]
@@ -134,55 +130,6 @@ impl<'a> Translator<'a> {
         self.cursor.goto_bottom(header.block);
         self.state = Some(state);
         header
-    }
-
-    /// Before an innermost loop that calls nothing, loads the globals and the lengths that it
-    /// uses and cannot change.
-    fn load_invariants(&mut self, this: &Loop) {
-        let (function, code) = (self.body().id, &self.body().function.code[this.header..this.end]);
-        if this.has_children || this.makes_calls || self.request.strategy != Strategy::Specialised {
-            return;
-        }
-        let resizes = code.iter().any(|instr| {
-            matches!(
-                instr,
-                Instr::Extend { .. } | Instr::Builtin { builtin: Builtin::Push | Builtin::Pop, .. }
-            )
-        });
-        let mut used = Vec::new();
-        for (pc, instr) in (this.header..).zip(code).take(MAX_SEARCHED) {
-            let Some(seen) = self.seen_at(Site { function, pc }) else { continue };
-            let invariant = match *instr {
-                Instr::GetGlobal { global, .. } if seen.detail.is_some() => {
-                    if code.iter().any(
-                        |it| matches!(*it, Instr::SetGlobal { global: set, .. } if set == global),
-                    ) {
-                        continue;
-                    }
-                    let value = self.get_global(global, &seen);
-                    Some(if let Slot::Held(..) = value {
-                        self.ensure(value, Type::expected(seen.result), seen.result)
-                    } else {
-                        value
-                    })
-                }
-                Instr::GetIndex { container: reg, .. }
-                | Instr::SetIndex { container: reg, .. }
-                | Instr::EachNext { items: reg, .. } => {
-                    let index = self.slot_index(reg);
-                    self.state().slots[index].filter(|_| !this.assigned.contains(reg))
-                }
-                _ => None,
-            };
-            if let Some(Slot::Held(list, ty)) = invariant
-                && ty == Type::Object(Kind::List as u32)
-                && !(resizes || used.contains(&list) || used.len() == MAX_LOADED_LISTS)
-            {
-                used.push(list);
-                self.length(list);
-                self.items(list);
-            }
-        }
     }
 
     /// Ends the path by going round again. The current instruction is the header's.

@@ -13,6 +13,7 @@ mod counts;
 mod emit;
 mod guards;
 mod inlining;
+mod invariants;
 mod known;
 mod leave;
 mod loops;
