@@ -22,6 +22,7 @@ mod traceback;
 mod views;
 mod watchdog;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{ColorChoice, Parser};
 use std::env;
 use std::io::{self, IsTerminal};
@@ -43,7 +44,7 @@ fn main() -> ExitCode {
     toyc_vm::keep_freed_memory();
     let cli = match env::args_os().len() {
         1 if io::stdin().is_terminal() => Cli::parse_from(["toyc", "repl"]),
-        _ => Cli::parse(),
+        _ => Cli::try_parse().unwrap_or_else(|error| suggest_run(error).exit()),
     };
     match cli.color {
         ColorChoice::Auto => {}
@@ -51,4 +52,15 @@ fn main() -> ExitCode {
         ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
     }
     cli.command.execute().map_or_else(ExitCode::from, |()| ExitCode::SUCCESS)
+}
+
+/// `toyc add.toy` is the likeliest first attempt.
+fn suggest_run(mut error: clap::Error) -> clap::Error {
+    if let Some(ContextValue::String(word)) = error.get(ContextKind::InvalidSubcommand)
+        && word.contains(['.', '/'])
+    {
+        let tip = format!("to run a program, write 'toyc run {}'", text::clip(word, 60));
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    }
+    error
 }

@@ -21,7 +21,7 @@ pub struct RunOptions {
     #[command(flatten)]
     pub tco: TcoOptions,
     /// The most frames at once [default: 1000000]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = frames)]
     pub max_depth: Option<usize>,
     /// The most stack and heap together [default: 2G]
     #[arg(long, value_name = "SIZE", value_parser = size)]
@@ -144,6 +144,12 @@ impl FromArgMatches for TcoOptions {
     ) -> std::result::Result<(), clap::Error> {
         Self::from_arg_matches(matches).map(|options| *self = options)
     }
+}
+
+fn frames(text: &str) -> std::result::Result<usize, &'static str> {
+    text.replace('_', "")
+        .parse()
+        .map_err(|_| "expected a whole number, such as 1000000 or 1_000_000")
 }
 
 /// `512M`, `1.5GiB` or a number of bytes. The units are powers of 1,024.

@@ -265,7 +265,10 @@ impl Renderer<'_> {
             return "…".into();
         }
         let substitute = match kind {
-            ExprKind::Name(_) if keep_name => None,
+            // A string cannot change, and `"bc"[0]` says more than the `s[0]` of every frame.
+            ExprKind::Name(_) if keep_name => self
+                .value(expr, false)
+                .filter(|value| value.starts_with('"') && can_substitute(value)),
             ExprKind::Name(_) => self.value(expr, false).filter(|value| can_substitute(value)),
             ExprKind::Literal(_) => return self.quote(span),
             _ => self.frame.and_then(|_| self.integer(expr)).map(|value| value.to_string()),

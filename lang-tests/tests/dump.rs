@@ -66,3 +66,24 @@ fn every_example_fits_the_page() {
         }
     }
 }
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn native_code_shows_a_call_become_a_jump() {
+    let source = "function even(n)\n    if n = 0 then return true\n    return odd(n - 1)\n\
+                  function odd(n)\n    return n != 0 and even(n - 1)\n";
+    let mnemonics_under = |option: &str, comment: &str| {
+        let options = ["--native", "--function=even", option];
+        let listing = lang_tests::run_program("dump", source, &options).stdout;
+        assert!(listing.contains("Cranelift IR"), "{listing}");
+        let parts = listing.split("\n; ").filter(|part| part.starts_with(comment));
+        let lines = parts.flat_map(|part| part.lines().skip(1));
+        let mnemonics = lines.filter_map(|line| line.split_whitespace().nth(1).map(str::to_owned));
+        (listing.contains("return_call"), mnemonics.collect::<Vec<_>>())
+    };
+
+    let (has_return_call, mnemonics) = mnemonics_under("--tco=all", "TAILCALL");
+    assert!(has_return_call && mnemonics.contains(&"jmp".to_owned()), "{mnemonics:?}");
+    let (has_return_call, mnemonics) = mnemonics_under("--no-tco", "CALL");
+    assert!(!has_return_call && mnemonics.contains(&"call".to_owned()), "{mnemonics:?}");
+}

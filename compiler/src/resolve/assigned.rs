@@ -67,7 +67,8 @@ impl Resolver<'_> {
             .is_some_and(|scope| self.out.lookup(Some(scope), variable.name).is_some())
             || built_in(&name) != Binding::None;
         error(title).hint(if hides {
-            format!("this variable hides the function `{name}`: give it another name")
+            let hidden = if name == "args" { "list" } else { "function" };
+            format!("this variable hides the {hidden} `{name}`: give it another name")
         } else {
             "give it a value first".into()
         })

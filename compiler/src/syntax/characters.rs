@@ -7,10 +7,18 @@ use toyc_bytecode::Span;
 /// Reading digits takes quadratic time.
 const MAX_DIGITS: usize = 500_000;
 
+const PRIME_HINT: &str = "a name holds letters, digits and `_`: write `x2` or `next_x`";
+
 pub fn check(token: Token, text: &str) -> Option<CompileError> {
-    let spelling = &text[token.span.range()];
+    let (range, spelling) = (token.span.range(), &text[token.span.range()]);
+    let (before, after) = (&text[..range.start], &text[range.end..]);
     match token.kind {
+        Kind::Invalid if spelling.starts_with('\'') && before.ends_with(char::is_alphanumeric) => {
+            let prime = Span { end: token.span.start + 1, ..token.span };
+            Some(CompileError::new("a name cannot end in `'`", prime, "").hint(PRIME_HINT))
+        }
         Kind::Invalid => Some(invalid(spelling, token.span)),
+        Kind::Plus | Kind::Minus => glued_sign(before, spelling, after, token.span),
         Kind::Int | Kind::Float => number(spelling, token.span),
         Kind::Str if spelling.contains('\\') => {
             let escape = unescape(spelling).err()?;
@@ -21,6 +29,22 @@ pub fn check(token: Token, text: &str) -> Option<CompileError> {
         }
         _ => None,
     }
+}
+
+/// A sign that is attached to the assignment before it, and may have been meant as part of it.
+fn glued_sign(before: &str, sign: &str, after: &str, span: Span) -> Option<CompileError> {
+    let with = |bytes: u32| Span { start: span.start - bytes, ..span };
+    if sign == "-" && before.ends_with("<-") {
+        let error = CompileError::new("`<--` can be read in two ways", with(2), "");
+        return Some(
+            error.hint("to assign, write `x <- 2`; for a negative value, write `x <- -2`"),
+        );
+    }
+    (before.ends_with(" =") && after.starts_with(' ')).then(|| {
+        CompileError::new(format!("`={sign}` can be read in two ways"), with(1), "").hint(format!(
+            "to change a variable, write `x {sign}= 1`; for a sign, write `x = {sign}1`"
+        ))
+    })
 }
 
 /// The value of a string literal, or the character of its first unknown escape.
@@ -95,7 +119,8 @@ fn invalid(spelling: &str, span: Span) -> CompileError {
         "⟵" | "⇐" | "≔" => "assign with `<=` or `←`",
         "—" | "‐" | "‑" | "－" => "to subtract, write `-`",
         "”" | "’" | "`" | "„" | "「" => "write a string as \"text\"",
-        "′" => "a name holds letters, digits and `_`: write `x2` or `next_x`",
+        "′" => PRIME_HINT,
+        "\u{338}" => "for \"not equal\", write `!=`, or `≠` as one character",
         "\\" => "to go on to the next line, put the expression in parentheses",
         "▹" | "▻" | "⊳" | "►" | "▶" => "start a comment with `#`, `//` or `▷`",
         _ if matches!(first, '-' | '−' | '–') => {

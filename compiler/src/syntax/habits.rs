@@ -142,7 +142,9 @@ fn at_token(stuck: &Stuck) -> Option<CompileError> {
     let touches = before.is_some_and(|before| before.span.end == found.span.start);
     let (word, previous) = (stuck.spelling(at), stuck.spelling(at.wrapping_sub(1)));
     let (title, hint): (String, &str) = match (before.map(|before| before.kind), found.kind) {
-        _ if stuck.role == Role::Header(BlockKind::For) && !touches => return None,
+        _ if stuck.role == Role::Header(BlockKind::For) && (!touches || found.kind == K::Comma) => {
+            return None;
+        }
         (Some(K::Int), K::Name) if touches && previous == "0" && word.starts_with(['x', 'b']) => {
             ("numbers are written in decimal".into(), "write the value in base ten")
         }
@@ -157,6 +159,22 @@ fn at_token(stuck: &Stuck) -> Option<CompileError> {
         (_, K::Dot) if stuck.kind(at + 1) == Some(K::Int) => {
             ("a number needs a digit before its point".into(), "write `0.5`")
         }
+        (_, K::Comma)
+            if stuck.kind(at + 2).is_some_and(K::can_assign) && stuck.role == Role::Statement =>
+        {
+            ("a line holds one statement".into(), "start a new line here, or write `i, j <= 0, 1`")
+        }
+        (_, K::Comma) if at + 1 == stuck.tokens.len() && matches!(stuck.role, Role::Header(_)) => {
+            ("a header does not end in a comma".into(), "remove it")
+        }
+        (_, K::Colon) if stuck.expects("]") => (
+            "a slice has no step".into(),
+            "write `a[i:j]`; to reverse or skip, `push` the items in a loop",
+        ),
+        (Some(K::Plus), _) if at == 1 => (
+            "a statement cannot start with `+`".into(),
+            "to go on from the line above, put the whole expression in parentheses",
+        ),
         (_, K::Semicolon) => ("a line holds one statement".into(), "start a new line here"),
         (Some(K::Equals | K::Assign), K::Less) => ("`=<` is not an operator".into(), "write `<=`"),
         (_, K::Not) if stuck.kind(at + 1) == Some(K::In) => {

@@ -7,7 +7,7 @@ use super::parser::Form;
 use super::token::{Kind, Token, visible};
 use super::tree::Tree;
 use crate::CompileError;
-use toyc_bytecode::Span;
+use toyc_bytecode::{Builtin, Span};
 
 /// How many tokens on either side of a comment are parsed again with it, in a long statement.
 const CONTEXT: usize = 200;
@@ -66,8 +66,8 @@ pub fn find(text: &str, lexed: &Lexed, form: Form) -> Vec<Slashes> {
 /// Replaces the errors that a division, taken for a comment, may have caused.
 pub fn blame(errors: Vec<CompileError>, slashes: &[Slashes], tree: &Tree) -> Vec<CompileError> {
     // The program did not parse, so a name counts as defined if any code uses it.
-    let is_division =
-        |slashes: &&Slashes| slashes.names.iter().all(|name| tree.symbol(name).is_some());
+    let is_defined = |name: &String| tree.symbol(name).is_some() || Builtin::named(name).is_some();
+    let is_division = |slashes: &&Slashes| slashes.names.iter().all(is_defined);
     let explain = |error: CompileError| {
         let cause = slashes.iter().filter(is_division).find(|slashes| {
             let line = slashes.line.start..=slashes.line.end;

@@ -25,48 +25,47 @@ pub enum Mode {
 
 pub struct NativeTier {
     mode: Mode,
-    /// Slices interpreted before there was a driver. A short run never makes one.
-    slices: usize,
+    /// How long the interpreter has run without a driver. A short run never makes one.
+    warmed: Duration,
     started: Option<(NativeStack, Driver)>,
 }
 
-/// A few milliseconds. Compiling takes about one, which a shorter run would not win back.
-const WARM_UP_SLICES: usize = 150;
+/// Compiling takes about a millisecond, which a shorter run would not win back.
+const WARM_UP: Duration = Duration::from_micros(2500);
 
 impl NativeTier {
     pub fn new(mode: Mode) -> NativeTier {
-        NativeTier { mode, slices: 0, started: None }
+        NativeTier { mode, warmed: Duration::ZERO, started: None }
     }
 }
 
 impl Tier for NativeTier {
     fn resume(&mut self, vm: &mut Interpreter) -> Stop {
-        loop {
-            if let Some((stack, driver)) = &mut self.started {
-                return stack.run(|bounds| driver.resume(vm, bounds));
-            }
-            let options = vm.runtime.options();
-            if self.slices
-                == if self.mode == Mode::Eager || options.stress { 0 } else { WARM_UP_SLICES }
-            {
+        let stress = vm.runtime.options().stress;
+        while self.started.is_none() {
+            if self.mode == Mode::Eager || stress || self.warmed >= WARM_UP {
+                let options = vm.runtime.options();
                 let bytes = (options.max_memory / 3).min(options.max_depth.saturating_mul(256));
                 self.started =
                     NativeStack::new(bytes).map(|stack| (stack, Driver::new(self.mode, vm)));
             }
-            self.slices += 1;
+            let start = Instant::now();
             if self.started.is_none()
                 && let Pause::Stop(stop) = vm.run(Interpreter::SLICE)
             {
                 return stop;
             }
+            self.warmed += start.elapsed();
         }
+        let (stack, driver) = self.started.as_mut().expect("the loop has made them");
+        stack.run(|bounds| driver.resume(vm, bounds))
     }
 
     fn reset(&mut self, vm: &mut Interpreter) {
         let sites =
             self.started.take().into_iter().flat_map(|(_, driver)| driver.entries.into_keys());
         sites.for_each(|site| vm.mark_entry(site, false));
-        self.slices = 0;
+        self.warmed = Duration::ZERO;
     }
 }
 

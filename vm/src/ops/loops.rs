@@ -41,8 +41,12 @@ impl Runtime {
             ("a `for` loop's step", step),
         ];
         for (operand, (what, value)) in parts.into_iter().enumerate() {
+            let hint = value.as_any_float().map(|x| match x.is_finite() {
+                true => "Round it with `floor`, or divide with `div` instead of `/`.",
+                false => "For a loop with no end, write `while true`.",
+            });
             Number::integer(&value)
-                .ok_or_else(|| wrong_type(what, "an integer", value, operand))?;
+                .ok_or_else(|| wrong_type(what, "an integer", value, operand).maybe_hint(hint))?;
         }
         if self.compare(Comparison::LessEqual, step, Value::size(0))? {
             let hint = "To count down, write `for i <= n downto 1`.";

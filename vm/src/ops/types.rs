@@ -83,7 +83,9 @@ pub fn condition(value: Value) -> Outcome<bool> {
         let hint = match Type::of(value) {
             Type::Integer | Type::Float => "Say what to test, as in `n != 0`.",
             Type::String | Type::List | Type::Map => "Say what to test, as in `len(x) > 0`.",
-            Type::Function => "To test a function's result, call it: `f(x)`.",
+            Type::Function => {
+                "To test a function's result, call it: `f(x)`. To compare, write `>=`, not `=>`."
+            }
             Type::Nil => {
                 "To test for nil, write `x != nil`. If this is a call, is a `return` missing?"
             }
