@@ -248,7 +248,11 @@ impl<'a> Builder<'a> {
             let (places, given) =
                 (counted(targets.len(), "target"), counted(values.len(), "value"));
             let error = CompileError::new(format!("this assigns {given} to {places}"), sign, "");
-            self.refuse(error.hint(if targets.len() == 1 {
+            let compares =
+                |&value: &ExprId| matches!(self.tree[value].kind, ExprKind::Compare { .. });
+            self.refuse(error.hint(if values.iter().skip(1).any(compares) {
+                "a line holds one assignment: start a new line, or write `i, j <= 0, 1`"
+            } else if targets.len() == 1 {
                 "a list is written `[1, 2]`, and a large number `1000000` or `1_000_000`"
             } else {
                 "give each target its own value, as in `a, b <= pair[0], pair[1]`"

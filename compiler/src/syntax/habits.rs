@@ -159,11 +159,6 @@ fn at_token(stuck: &Stuck) -> Option<CompileError> {
         (_, K::Dot) if stuck.kind(at + 1) == Some(K::Int) => {
             ("a number needs a digit before its point".into(), "write `0.5`")
         }
-        (_, K::Comma)
-            if stuck.kind(at + 2).is_some_and(K::can_assign) && stuck.role == Role::Statement =>
-        {
-            ("a line holds one statement".into(), "start a new line here, or write `i, j <= 0, 1`")
-        }
         (_, K::Comma) if at + 1 == stuck.tokens.len() && matches!(stuck.role, Role::Header(_)) => {
             ("a header does not end in a comma".into(), "remove it")
         }

@@ -78,6 +78,8 @@ struct Pace {
     aftermath: usize,
     /// How often a unit may guess wrong before it is compiled again.
     failures: usize,
+    /// Slices to wait before looking again at a site that is not trusted.
+    probation: usize,
     /// Calls and rounds of loops after which general code is taken to be hot.
     general_fuel: i64,
 }
@@ -87,10 +89,15 @@ const STEADY: Pace = Pace {
     burst: 6000,
     aftermath: 300,
     failures: 4,
+    probation: 256,
     general_fuel: 20_000,
 };
 /// Small test programs go through every state that a long run does.
-const HASTY: Pace = Pace { fuel: 5, burst: 30, aftermath: 12, failures: 1, general_fuel: 40 };
+const HASTY: Pace =
+    Pace { fuel: 5, burst: 30, aftermath: 12, failures: 1, probation: 0, general_fuel: 40 };
+
+/// After this many sites, one is compiled only if it is found to be hot a second time.
+const TRUSTED_SITES: usize = 12;
 
 /// A unit that is still wrong after this many attempts is left as it is.
 const MAX_COMPILATIONS: u32 = 24;
@@ -110,6 +117,9 @@ struct Driver {
     rest: usize,
     /// How many bursts in a row have found nothing to compile.
     fruitless: u32,
+    /// Every site that a burst has picked to be compiled.
+    candidates: HashSet<Site>,
+    trips: Trips,
     context: Box<Context>,
     compiler: Compiler,
 }
@@ -124,10 +134,9 @@ struct Entry {
     failures: usize,
     /// Whether the interpreter has stopped entering here, because it was not worth the trip.
     shunned: bool,
-    trips: Trips,
 }
 
-/// Measures how often the interpreter enters one unit.
+/// Measures how often the interpreter enters native code.
 #[derive(Default)]
 struct Trips {
     count: u32,
@@ -183,6 +192,8 @@ impl Driver {
             stale: Vec::new(),
             rest: 0,
             fruitless: 0,
+            candidates: HashSet::default(),
+            trips: Trips::default(),
             context,
             compiler: if mode == Mode::Eager || stress {
                 Compiler::here(world)
@@ -233,6 +244,11 @@ impl Driver {
             entry(site).is_none_or(|it| !it.is_specialised() && it.compilations < MAX_COMPILATIONS)
         };
         if let Some(&site) = hot.iter().find(is_new).filter(|_| self.compiling.is_none()) {
+            // A program of many short phases would move on before each unit had paid for itself.
+            if self.candidates.insert(site) && self.candidates.len() > TRUSTED_SITES {
+                self.rest = self.pace.probation;
+                return Ok(());
+            }
             (self.rest, self.fruitless) = (2, 0);
             self.compile(vm, site, Strategy::Specialised);
             return Ok(());
@@ -241,7 +257,7 @@ impl Driver {
         // The program may have moved on to work for which a shunned entry pays.
         for site in hot {
             if let Some(entry) = self.entries.get_mut(&site).filter(|entry| entry.shunned) {
-                (entry.shunned, entry.trips) = (false, Trips::default());
+                entry.shunned = false;
                 vm.mark_entry(site, true);
             }
         }
@@ -325,7 +341,8 @@ impl Driver {
                 .step()
                 .map_or(Outcome::Left(Departure { unit: site, frames: 0 }), Outcome::Stopped),
         };
-        if entry.trips.are_wasteful(&outcome) && self.compiling.is_none() {
+        // The site at hand is likely to be one of those that are entered most.
+        if self.trips.are_wasteful(&outcome) && self.compiling.is_none() {
             entry.shunned = true;
             vm.mark_entry(site, false);
         }
