@@ -241,7 +241,7 @@ impl<'a> Translator<'a> {
             corners.fold((i128::MAX, i128::MIN), |(low, high), n| (low.min(n), high.max(n)));
         let clamp = |n: i128| n.clamp(Value::MIN_INT.into(), Value::MAX_INT.into()) as i64;
         let range = Range { low: clamp(low), high: clamp(high) };
-        let (may_fall, may_rise) = (i128::from(range.low) != low, i128::from(range.high) != high);
+        let (may_fall, may_rise) = (low < Value::MIN_INT.into(), high > Value::MAX_INT.into());
 
         // A constant factor is the one to untag, because that costs nothing.
         let (a, b) =
