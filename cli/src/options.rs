@@ -46,7 +46,9 @@ impl RunOptions {
         let defaults = toyc_vm::Options::default();
         let vm = toyc_vm::Options {
             max_depth: self.max_depth.unwrap_or(defaults.max_depth),
-            max_memory: self.max_memory.unwrap_or(defaults.max_memory),
+            max_memory: self
+                .max_memory
+                .unwrap_or(defaults.max_memory.min(toyc_vm::affordable_memory())),
             seed: self.seed.unwrap_or(defaults.seed),
             args: self.args.clone(),
             count: measured,

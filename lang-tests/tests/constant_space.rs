@@ -89,3 +89,21 @@ fn long_chains_take_under_twenty_megabytes() {
         assert!(peak.parse::<u64>().unwrap() * 1024 < 20_000_000, "{peak} KiB with {engine}");
     }
 }
+
+#[test]
+#[ignore = "fills the memory that it is allowed"]
+#[cfg(target_os = "linux")]
+fn a_small_address_space_lowers_the_default_limit() {
+    let programs = [
+        "function f(n)\n    return if n < 0 then 0 else 1 + f(n + 1)\nf(0)",
+        "chain <= nil\nwhile true\n    chain <= {next: chain}",
+    ];
+    for source in programs {
+        let script = "ulimit -v 1000000 && printf %s \"$1\" | \"$0\" run - --max-depth=1000000000";
+        let mut shell = std::process::Command::new("sh");
+        let output =
+            shell.args(["-c", script]).arg(lang_tests::binary()).arg(source).output().unwrap();
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(1) && stderr.contains("out of memory"), "{stderr}");
+    }
+}

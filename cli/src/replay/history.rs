@@ -13,6 +13,9 @@ pub struct History {
     /// Each frame's calls as text, one a line and oldest first. Only the innermost frame's ever
     /// change, so one buffer serves a million frames.
     lines: String,
+    /// How many of the outermost frames nothing is known about. They take no memory here.
+    unseen: usize,
+    /// The frames above those.
     frames: Vec<Record>,
 }
 
@@ -35,8 +38,7 @@ pub struct Replaced<'a> {
 impl History {
     /// For a stack that is already `depth` frames deep.
     pub fn unseen(depth: usize) -> History {
-        let frames = (0..depth).map(|start| Record { start, tail_calls: 0 }).collect();
-        History { lines: "\n".repeat(depth), frames }
+        History { lines: String::new(), unseen: depth, frames: Vec::new() }
     }
 
     pub fn record(&mut self, event: Event, machine: &Machine) {
@@ -54,6 +56,11 @@ impl History {
     }
 
     fn make_room(&mut self) {
+        if self.frames.is_empty() && self.unseen > 0 {
+            self.unseen -= 1;
+            self.frames.push(Record { start: 0, tail_calls: 0 });
+            self.lines.push('\n');
+        }
         let Some(frame) = self.frames.last_mut() else { return };
         frame.tail_calls += 1;
         if frame.tail_calls > LATEST as u64 + 1 {
@@ -66,15 +73,16 @@ impl History {
     }
 
     pub fn truncate(&mut self, depth: usize) {
-        if let Some(first_gone) = self.frames.get(depth) {
+        self.unseen = self.unseen.min(depth);
+        if let Some(first_gone) = self.frames.get(depth - self.unseen) {
             self.lines.truncate(first_gone.start);
-            self.frames.truncate(depth);
+            self.frames.truncate(depth - self.unseen);
         }
     }
 
     /// Whether every live frame was seen being made. The outermost is the oldest.
     pub fn is_complete(&self) -> bool {
-        !self.lines.starts_with('\n')
+        self.unseen == 0 && !self.lines.starts_with('\n')
     }
 
     /// The call that a frame holds now, with its arguments as they were then.
@@ -84,7 +92,7 @@ impl History {
 
     /// How many tail calls were seen to reuse a frame.
     pub fn tail_calls(&self, frame: usize) -> u64 {
-        self.frames[frame].tail_calls
+        frame.checked_sub(self.unseen).map_or(0, |index| self.frames[index].tail_calls)
     }
 
     pub fn replaced(&self, frame: usize) -> Option<Replaced<'_>> {
@@ -95,8 +103,11 @@ impl History {
     }
 
     fn calls(&self, frame: usize) -> impl DoubleEndedIterator<Item = &str> {
-        let end = self.frames.get(frame + 1).map_or(self.lines.len(), |next| next.start);
-        self.lines[self.frames[frame].start..end].split_terminator('\n')
+        let lines = frame.checked_sub(self.unseen).map_or("", |index| {
+            let end = self.frames.get(index + 1).map_or(self.lines.len(), |next| next.start);
+            &self.lines[self.frames[index].start..end]
+        });
+        lines.split_terminator('\n')
     }
 }
 

@@ -35,7 +35,7 @@ pub struct Spot {
 
 impl<'a> Stack<'a> {
     pub fn of(machine: &'a Machine, history: &'a History, sources: &'a Sources) -> Stack<'a> {
-        let (mut frames, mut spots) = (Vec::new(), Vec::<Spot>::new());
+        let (mut frames, mut spots) = (Vec::with_capacity(machine.depth() + 1), Vec::<Spot>::new());
         let mut indexes: HashMap<Site, u32> = HashMap::new();
         for frame in machine.frames() {
             let site = frame.site();

@@ -18,7 +18,7 @@ pub use list::List;
 pub use map::Map;
 pub use number::MAX_INTEGER_BITS;
 pub use object::{Header, Kind, Object};
-pub use region::{Region, WORD, keep_freed_memory, prefer_huge_pages};
+pub use region::{Region, WORD, affordable_memory, keep_freed_memory, prefer_huge_pages};
 pub use text::Text;
 
 use crate::fault::{Fault, Outcome};

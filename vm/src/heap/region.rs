@@ -95,6 +95,22 @@ pub fn keep_freed_memory() {
     }
 }
 
+/// The highest memory limit that can be kept to in the address space that the process is allowed.
+/// With a higher one, the system could refuse memory in the middle of a collection.
+pub fn affordable_memory() -> usize {
+    #[cfg(target_os = "linux")]
+    {
+        let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+        // SAFETY: it only writes to `limit`.
+        unsafe { libc::getrlimit(libc::RLIMIT_AS, &raw mut limit) };
+        // The nursery and the threads reserve about this much, and the heap peaks at 2.5 times.
+        let spare = usize::try_from(limit.rlim_cur).unwrap_or(usize::MAX).saturating_sub(400 << 20);
+        (spare / 5 * 2).max(16 << 20)
+    }
+    #[cfg(not(target_os = "linux"))]
+    usize::MAX
+}
+
 /// Faulting in a large range 4 KiB at a time costs more than filling it.
 ///
 /// # Safety
