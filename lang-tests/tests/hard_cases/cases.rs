@@ -142,7 +142,7 @@ fn endless_programs() -> Vec<Case> {
     let printing = "a <= [0]\nfor i <= 1 to 100 do a <= [a, a]\nreturn len(str(a))";
     let squaring = "x <= 3\nwhile true do x <= x * x";
     let largest =
-        "a <= 2 ^ 16000000 - 1\nwhile true do x <= len(str(a)) + a div (a div 3 ^ 5000000)";
+        "a <= 2 ^ 8388000 - 1\nwhile true do x <= len(str(a)) + a div (a div 3 ^ 2600000)";
     vec![
         case("2^(10^12)", "return 2 ^ (10 ^ 12)", Fails("integer too large", "error")),
         case("a list of 10^12", "return [0] * 10 ^ 12", MEMORY),
