@@ -99,6 +99,11 @@ struct Analysed {
 }
 
 impl Compilation {
+    /// What a whole run starts, in order: the file's top level, then the expression.
+    pub fn top_levels(&self) -> impl Iterator<Item = FuncId> {
+        self.main.into_iter().chain(self.expression)
+    }
+
     /// The program after the tail-call pass.
     pub fn program_for(&self, mode: TcoMode) -> Program {
         let mut program = self.program.clone();

@@ -39,6 +39,11 @@ impl Sources {
         &self.get(span.source).text[span.range()]
     }
 
+    /// The text of `span`, as far as it is on its first line.
+    pub fn first_line(&self, span: Span) -> &str {
+        self.text(span).split(['\n', '\r']).next().unwrap_or_default()
+    }
+
     /// The line on which `span` starts, counted from 1.
     pub fn line(&self, span: Span) -> usize {
         self.get(span.source).line_at(span.start as usize)
@@ -59,6 +64,11 @@ impl Sources {
 impl Source {
     pub fn line_count(&self) -> usize {
         self.line_starts().len()
+    }
+
+    /// The last line that is not blank.
+    pub fn last_line(&self) -> usize {
+        self.line_at(self.text.trim_end().len())
     }
 
     /// The line that holds the byte at `offset`, counted from 1.

@@ -59,6 +59,11 @@ impl Builtin {
         matches!(self, Builtin::Print | Builtin::Input | Builtin::PrintStack)
     }
 
+    /// Whether it changes the container that is its first argument.
+    pub fn mutates(self) -> bool {
+        matches!(self, Builtin::Push | Builtin::Pop | Builtin::Remove)
+    }
+
     /// Whether its result depends on the live frames, and so on the `--tco` mode.
     pub fn sees_frames(self) -> bool {
         matches!(self, Builtin::Depth | Builtin::Stack | Builtin::PrintStack)

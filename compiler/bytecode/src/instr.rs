@@ -204,6 +204,22 @@ pub enum Direction {
     Down,
 }
 
+/// The label of an instruction that jumps, borrowed in the same way as the instruction.
+macro_rules! jump_target {
+    ($instr:expr) => {
+        match $instr {
+            Instr::Jump { target }
+            | Instr::JumpIf { target, .. }
+            | Instr::JumpCompare { target, .. }
+            | Instr::JumpIfGiven { target, .. }
+            | Instr::ForStart { exit: target, .. }
+            | Instr::ForNext { body: target, .. }
+            | Instr::EachNext { exit: target, .. } => Some(target),
+            _ => None,
+        }
+    };
+}
+
 impl Instr {
     /// Visits what the instruction reads, in the order of its fields. [`crate::Origin::operands`]
     /// and run-time errors number operands in this order; a direct callee is not one.
@@ -305,16 +321,11 @@ impl Instr {
 
     /// Where the instruction may jump.
     pub fn target(&self) -> Option<Label> {
-        match *self {
-            Instr::Jump { target }
-            | Instr::JumpIf { target, .. }
-            | Instr::JumpCompare { target, .. }
-            | Instr::JumpIfGiven { target, .. }
-            | Instr::ForStart { exit: target, .. }
-            | Instr::ForNext { body: target, .. }
-            | Instr::EachNext { exit: target, .. } => Some(target),
-            _ => None,
-        }
+        jump_target!(self).copied()
+    }
+
+    pub fn target_mut(&mut self) -> Option<&mut Label> {
+        jump_target!(self)
     }
 
     /// Whether control may go on to the next instruction.

@@ -60,7 +60,7 @@ impl Assembler {
 
     /// The code and the tables that index it. The last instruction must not fall through.
     pub fn finish(mut self) -> Function {
-        for target in self.code.iter_mut().filter_map(target_mut) {
+        for target in self.code.iter_mut().filter_map(Instr::target_mut) {
             *target = self.labels[target.pc()];
         }
         self.thread_jumps();
@@ -76,7 +76,7 @@ impl Assembler {
         let Assembler { mut code, mut origins, mut handlers, mut calls, .. } = self;
         retain(&mut code, &keep);
         retain(&mut origins, &keep);
-        code.iter_mut().filter_map(target_mut).for_each(renumber);
+        code.iter_mut().filter_map(Instr::target_mut).for_each(renumber);
         calls.retain(|call| keep[call.at.pc()]);
         calls.iter_mut().for_each(|call| renumber(&mut call.at));
         for Handler { start, end, target, .. } in &mut handlers {
@@ -99,7 +99,7 @@ impl Assembler {
             let is_jump = matches!(self.code[pc], Instr::Jump { .. });
             match self.code[target.pc()] {
                 Instr::Jump { target: next } if pc < target.pc() && target < next => {
-                    target_mut(&mut self.code[pc]).into_iter().for_each(|target| *target = next);
+                    self.code[pc].target_mut().into_iter().for_each(|target| *target = next);
                 }
                 ref exit @ (Instr::Return { .. } | Instr::ReturnNothing)
                     if is_jump && !self.origins[target.pc()].starts_statement =>
@@ -167,17 +167,4 @@ impl Assembler {
 fn retain<T>(items: &mut Vec<T>, keep: &[bool]) {
     let mut keep = keep.iter();
     items.retain(|_| keep.next() == Some(&true));
-}
-
-fn target_mut(instr: &mut Instr) -> Option<&mut Label> {
-    match instr {
-        Instr::Jump { target }
-        | Instr::JumpIf { target, .. }
-        | Instr::JumpCompare { target, .. }
-        | Instr::JumpIfGiven { target, .. }
-        | Instr::ForStart { exit: target, .. }
-        | Instr::ForNext { body: target, .. }
-        | Instr::EachNext { exit: target, .. } => Some(target),
-        _ => None,
-    }
 }

@@ -59,8 +59,8 @@ impl Effects {
 
     fn of_builtin(builtin: Builtin) -> Effects {
         match builtin {
-            Builtin::Push | Builtin::Pop | Builtin::Remove => Effects::CHANGES,
             Builtin::Assert => Effects::RAISES,
+            _ if builtin.mutates() => Effects::CHANGES,
             _ if builtin.sees_frames() => Effects::SEES_FRAMES,
             _ if builtin.does_io() || builtin == Builtin::Random => Effects::INTERACTS,
             _ => Effects::NONE,

@@ -69,8 +69,6 @@ impl<'c> Recursion<'c> {
             }));
         }
         calls.sort_by_key(|call| call.site.span);
-        // A loop's condition may be compiled twice.
-        calls.dedup_by_key(|call| call.site.node);
         let verdicts = judge(&graph, &calls);
         Recursion { calls, compilation, mode, graph, verdicts }
     }

@@ -178,7 +178,7 @@ impl Writer<'_> {
     }
 
     fn test(&self, condition: &str) -> Line {
-        Line::new(self.f.style.if_header("if", condition))
+        Line::new(self.f.style.if_header(condition))
     }
 
     fn branches(&self, branches: Vec<Branch>) -> Code {

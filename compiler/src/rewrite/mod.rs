@@ -25,7 +25,6 @@ mod continuations;
 mod floats;
 mod function;
 mod looping;
-mod operands;
 mod style;
 
 use crate::recursion::{CallGraph, Recursion};

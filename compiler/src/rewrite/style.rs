@@ -199,10 +199,9 @@ impl<'c> Style<'c> {
         self.function.end
     }
 
-    /// `keywords` is `if` or `else if`.
-    pub fn if_header(&self, keywords: &str, condition: &str) -> String {
+    pub fn if_header(&self, condition: &str) -> String {
         let opener = self.opener(self.spellings.branch, "then");
-        format!("{} {condition}{opener}", self.keyword(keywords))
+        format!("{} {condition}{opener}", self.keyword("if"))
     }
 
     pub fn else_header(&self) -> String {

@@ -22,7 +22,7 @@ pub fn too_deep(span: Span) -> CompileError {
 
 /// What a clause says.
 #[derive(Debug)]
-pub enum Parsed {
+pub enum Says {
     Statement(StmtKind),
     Value(ExprId),
     Function {
@@ -65,7 +65,7 @@ impl<'a> Builder<'a> {
         tokens: &[Token],
         clause: &Clause,
         is_value: bool,
-    ) -> Result<Parsed, CompileError> {
+    ) -> Result<Says, CompileError> {
         let own = &tokens[clause.tokens.clone()];
         if let (Role::End(_), Some(extra)) = (clause.role, own.first()) {
             return Err(CompileError::new("there is more after this `end`", extra.span, "")
@@ -73,7 +73,7 @@ impl<'a> Builder<'a> {
         }
         let is_value = is_value || clause.role.has_condition();
         if own.is_empty() && !is_value {
-            return Ok(Parsed::Keyword);
+            return Ok(Says::Keyword);
         }
         self.first = self.tree.exprs.len();
         self.depths.clear();
@@ -86,9 +86,9 @@ impl<'a> Builder<'a> {
     }
 
     /// Refuses an expression that stands as a statement but is not a call.
-    pub fn check_statement(&self, parsed: &Parsed, own: &[Token]) -> Result<(), CompileError> {
+    pub fn check_statement(&self, parsed: &Says, own: &[Token]) -> Result<(), CompileError> {
         match *parsed {
-            Parsed::Statement(StmtKind::Expr(expr))
+            Says::Statement(StmtKind::Expr(expr))
                 if !matches!(self.tree[self.tree.unwrapped(expr)].kind, ExprKind::Call { .. }) =>
             {
                 Err(habits::unused_value(self.text, own, &self.tree[expr]))

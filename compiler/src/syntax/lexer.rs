@@ -2,7 +2,7 @@
 
 use super::characters;
 use super::habits;
-use super::token::{Kind, Token, visible};
+use super::token::{Kind, Token, is_space, visible};
 use crate::CompileError;
 use logos::Logos;
 use std::ops::Range;
@@ -163,8 +163,7 @@ impl Lexer<'_> {
             }));
         }
         // `(a, b = 0) => e` is not LALR(1) unless its `(` is a token of its own.
-        let after = self.text[closer.span.end as usize..]
-            .trim_start_matches(|c: char| c.is_whitespace() || super::token::is_invisible(c));
+        let after = self.text[closer.span.end as usize..].trim_start_matches(is_space);
         if kind == Kind::OpenParen && after.starts_with("=>") {
             self.out.tokens[opener].kind = Kind::OpenParams;
         }

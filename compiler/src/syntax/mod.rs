@@ -4,6 +4,7 @@
 //! simple statement, an `end`), the layout pass works out from the columns how the clauses nest,
 //! and the grammar parses one clause at a time, so one mistake does not hide the next.
 
+mod blocks;
 mod builder;
 mod characters;
 mod clause;

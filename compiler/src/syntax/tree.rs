@@ -320,6 +320,15 @@ impl Definition {
     }
 }
 
+impl Stmt {
+    /// A simple statement, or the first header of a block.
+    pub fn head(&self) -> Span {
+        let mut head = self.span;
+        self.kind.for_each_block(|body| head.end = head.end.min(body.header.end));
+        head
+    }
+}
+
 impl StmtKind {
     /// Visits the statement's own expressions, targets included, but not those of its bodies.
     pub fn for_each_expr(&self, mut visit: impl FnMut(ExprId)) {

@@ -61,10 +61,7 @@ pub fn eliminate_tail_calls(program: &mut Program, mode: TcoMode) {
 
 /// Why `call` is not a tail call, as a phrase: "`n * _` still has to run".
 pub(crate) fn reason(renderer: &Renderer, call: ExprId, blocker: Blocker) -> String {
-    let quote = |span: Span| {
-        let text = renderer.sources.text(span);
-        excerpt(text.split(['\n', '\r']).next().unwrap_or(text))
-    };
+    let quote = |span: Span| excerpt(renderer.sources.first_line(span));
     match blocker {
         Blocker::TopLevel => "the top level has no frame to reuse".into(),
         Blocker::Operand { .. } | Blocker::Element { .. } => {

@@ -85,11 +85,7 @@ impl Finder<'_> {
                 {
                     Some(Blocker::ReturnsNil { statement: stmt.span })
                 }
-                _ => {
-                    let mut next = stmt.span;
-                    stmt.kind.for_each_block(|body| next.end = next.end.min(body.header.end));
-                    Some(Blocker::MoreStatements { next })
-                }
+                _ => Some(Blocker::MoreStatements { next: stmt.head() }),
             };
         }
     }

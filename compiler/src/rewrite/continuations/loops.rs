@@ -80,7 +80,7 @@ impl Writer<'_> {
             let mut round: Vec<Code> = rounds.assignment.iter().map(Code::line).collect();
             round.extend(writer.sequence(&body.statements, Some(&again))?);
             let Some(test) = &rounds.test else { return Ok(round) };
-            let round = (Line::new(f.style.if_header("if", test)), round);
+            let round = (Line::new(f.style.if_header(test)), round);
             Ok([vec![Code::block(vec![round], f.style.if_end())], writer.returning(&leave)]
                 .concat())
         })?;

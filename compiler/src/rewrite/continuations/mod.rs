@@ -302,13 +302,12 @@ impl<'a> Writer<'a> {
             }
             let mut code = Vec::new();
             let join = writer.join(rest, next, &mut code)?;
-            let mut block = writer.branches(stmt, first, join.as_deref())?;
+            let block = writer.branches(stmt, first, join.as_deref())?;
             let is_complete = |branches: &[(Line, Vec<Code>)]| {
                 branches.len() + first > arms.len()
                     || arms[first + 1..].iter().any(|it| f.holds_call(it.condition))
             };
-            let goes_on =
-                matches!(&mut block, Code::Block { branches, .. } if !is_complete(branches));
+            let goes_on = matches!(&block, Code::Block { branches, .. } if !is_complete(branches));
             code.push(block);
             code.extend(join.filter(|_| goes_on).into_iter().flat_map(|it| writer.returning(&it)));
             Ok(code)

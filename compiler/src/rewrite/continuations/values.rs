@@ -48,7 +48,7 @@ impl<'a> Writer<'a> {
         if let (Some(yes), Some(no)) = (self.returned(&yes), self.returned(&no)) {
             return self.returning(&style.choosing(&condition, yes, no));
         }
-        let yes = (Line::new(style.if_header("if", &condition)), yes);
+        let yes = (Line::new(style.if_header(&condition)), yes);
         vec![Code::block(vec![yes, (Line::new(style.else_header()), no)], style.if_end())]
     }
 

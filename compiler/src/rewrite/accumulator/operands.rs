@@ -1,8 +1,8 @@
 //! What the text tells about a value: its type, and whether it matters when it is worked out.
 
-use super::function::Function;
 use crate::recursion::Effects;
 use crate::resolve::VarId;
+use crate::rewrite::function::Function;
 use crate::syntax::{ExprId, ExprKind, Literal};
 use rustc_hash::FxHashSet;
 use toyc_bytecode::{Arith, Builtin, Comparison};
