@@ -6,8 +6,9 @@ use crate::terminal;
 use codespan_reporting::diagnostic::Severity;
 use std::rc::Rc;
 use std::sync::Arc;
-use toyc_bytecode::Program;
-use toyc_compiler::{Compilation, Failure, Request, Sources, TcoMode};
+use toyc_bytecode::{CallSite, Program};
+use toyc_compiler::{Compilation, Failure, Pending, Request, Slot, Sources, TcoMode};
+use toyc_vm::Frame;
 
 /// A program after the pass, with what the compiler knows about its source. Cloning is cheap.
 #[derive(Clone)]
@@ -23,6 +24,17 @@ impl Compiled {
 
     pub fn sources(&self) -> &Sources {
         &self.compilation.sources
+    }
+
+    /// What `frame` will do with the result of `call`, with its values in `room` characters each.
+    pub fn pending(&self, frame: Frame, call: &CallSite, room: usize) -> Pending {
+        self.compilation.pending(call, &|slot| {
+            let value = match slot {
+                Slot::Register(reg) => frame.register(reg),
+                Slot::Capture(index) => frame.capture(index.into()),
+            };
+            value.map(|value| value.show(room))
+        })
     }
 }
 

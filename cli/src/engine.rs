@@ -1,10 +1,12 @@
-//! Building a machine, and how its run ends.
+//! Building a machine, running it, and how its run ends.
 
 use crate::exit::{Exit, Result};
 use crate::watchdog::{Alarm, Watchdog};
 use std::io;
 use std::sync::Arc;
-use toyc_bytecode::Program;
+use std::time::{Duration, Instant};
+use toyc_bytecode::{FuncId, Program};
+use toyc_compiler::Compilation;
 use toyc_vm::{Console, Failure, FailureKind, Machine, Stop};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -42,6 +44,29 @@ pub fn build(
         Ok(()) => Ok(machine),
         Err(error) => Err(Exit::Failed.report(format!("cannot load the program: {error}"), "")),
     }
+}
+
+/// Runs the file's top level, then prints the value of `-e` unless it is `nil`. `after_each` is
+/// told of each top level that has stopped, and of the time that it took.
+pub fn run(
+    machine: &mut Machine,
+    compilation: &Compilation,
+    watchdog: &Watchdog,
+    mut after_each: impl FnMut(FuncId, &Machine, Duration),
+) -> Ending {
+    for top_level in compilation.top_levels() {
+        machine.start(top_level);
+        let start = Instant::now();
+        let stop = machine.resume();
+        after_each(top_level, machine, start.elapsed());
+        if !matches!(stop, Stop::Finished) {
+            return Ending::of(stop, watchdog);
+        }
+    }
+    if compilation.expression.is_none() || machine.result().is_nil() {
+        return Ending::Finished;
+    }
+    Ending::of(machine.print_result(), watchdog)
 }
 
 #[derive(Debug)]

@@ -14,7 +14,7 @@ pub type Result<T = ()> = std::result::Result<T, Exit>;
 #[must_use]
 pub enum Exit {
     /// Whoever was reading the output has seen enough, or has said `quit`. That is no fault.
-    ClosedPipe = 0,
+    Quit = 0,
     /// The program met an error, a limit or the time-out.
     Failed = 1,
     /// A bad command line or an unreadable file.
@@ -35,7 +35,7 @@ impl Exit {
     /// Reports a failure to write to standard output.
     pub fn cannot_write(error: &io::Error) -> Exit {
         match error.kind() {
-            io::ErrorKind::BrokenPipe => Exit::ClosedPipe,
+            io::ErrorKind::BrokenPipe => Exit::Quit,
             _ => {
                 Exit::Failed.report(format!("cannot write the output: {}", text::cause(error)), "")
             }

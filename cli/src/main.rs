@@ -1,5 +1,6 @@
 //! The `toyc` command. This crate alone touches files, the terminal and signals.
 
+mod call_text;
 mod commands;
 mod compile;
 mod console;

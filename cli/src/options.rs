@@ -3,6 +3,7 @@
 use crate::compile::{self, Compiled};
 use crate::engine::{Engine, Settings};
 use crate::exit::{Exit, Result};
+use crate::recording::DEFAULT_TIMEOUT;
 use crate::source_file::SourceFile;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
@@ -57,6 +58,11 @@ impl RunOptions {
         };
         Settings { engine: self.engine, vm }
     }
+}
+
+/// The help of `--timeout`, for the commands that never wait for ever.
+pub fn with_default_timeout(timeout: Arg) -> Arg {
+    timeout.help(format!("Stop each run after this long [default: {}]", DEFAULT_TIMEOUT.as_secs()))
 }
 
 /// Which program: a file, an expression or both.

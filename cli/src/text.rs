@@ -1,5 +1,6 @@
 //! Fitting text to a terminal. Whatever came from the user goes through [`safe`] first.
 
+use std::borrow::Cow;
 use std::io;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
@@ -19,6 +20,22 @@ pub fn safe_char(c: char) -> char {
         '\x7f'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => '�',
         _ => c,
     }
+}
+
+/// JSON with escapes in place of the characters that a terminal would obey.
+pub fn safe_json(json: &str) -> Cow<'_, str> {
+    if json.bytes().all(|byte| byte < 0x7f) {
+        return Cow::Borrowed(json);
+    }
+    let mut safe = String::with_capacity(json.len());
+    for c in json.chars() {
+        if c < '\x7f' || safe_char(c) == c {
+            safe.push(c);
+        } else {
+            safe += &format!("\\u{:04x}", u32::from(c));
+        }
+    }
+    Cow::Owned(safe)
 }
 
 /// Source text as one safe line of at most `columns`, with each run of spaces made one.

@@ -178,3 +178,11 @@ fn a_long_line_is_clipped_and_made_safe() {
     assert!(text.len() < 600 && text.contains("␛[2J', f(n - 1)"), "{text}");
     assert_eq!(json_of(&source, &[]).1["calls"][0]["column"], 100_027);
 }
+
+#[test]
+fn json_escapes_what_a_terminal_would_obey() {
+    let name = "a\u{9b}\u{202e}.toy";
+    let text = toyc(["check", name, "--format=json"]).file(name, REASONS).run().stdout;
+    assert!(!text.contains(['\u{9b}', '\u{202e}']), "{text}");
+    assert_eq!(serde_json::from_str::<Value>(&text).unwrap()["calls"][0]["file"], name);
+}

@@ -154,3 +154,12 @@ fn an_endless_run_can_be_stopped_and_stepped() {
     assert!(said[0].contains("Timed out after 300 ms"), "{}", said[0]);
     assert!(said[2].starts_with('-') && said[2] == said[5], "{said:?}");
 }
+
+#[test]
+fn a_statement_is_underlined_alike_with_every_line_ending() {
+    let source = "if true then print([1,\n    2])\n";
+    let [with_lf, with_cr] =
+        ["\n", "\r"].map(|it| replies(&source.replace('\n', it), &[], &["step", "step"]).remove(1));
+    assert!(with_lf.ends_with(&format!(" {}", "^".repeat("print([1,".len()))), "{with_lf}");
+    assert_eq!(with_cr, with_lf);
+}

@@ -194,8 +194,10 @@ fn colour_only_when_asked_for() {
 
 #[test]
 fn help_fits_the_page_and_its_example_works() {
-    for args in [&["--help"][..], &["run", "--help"], &["dump", "--help"]] {
-        let help = toyc(args).run().stdout;
+    for command in "run compare trace report check rewrite dump debug repl --color=never".split(' ')
+    {
+        let help = toyc([command, "--help"]).run().stdout;
+        assert!(help.contains("Usage: "), "{help}");
         assert!(help.lines().all(|line| line.chars().count() <= 80), "{help}");
     }
     let help = toyc(["--help"]).run().stdout;

@@ -1,12 +1,13 @@
 //! `toyc compare`.
 
 use crate::exit::{Exit, Result};
-use crate::options::RunOptions;
+use crate::options::{RunOptions, with_default_timeout};
 use crate::recording::Subject;
 use crate::views::sweep::Sizes;
 use crate::views::{self, Format, compare, sweep};
 
 #[derive(clap::Args)]
+#[command(mut_arg("timeout", with_default_timeout))]
 pub struct Compare {
     #[command(flatten)]
     options: RunOptions,

@@ -13,6 +13,7 @@ use std::path::PathBuf;
 use toyc_compiler::Request;
 
 #[derive(clap::Args)]
+#[command(mut_arg("engine", |it| it.help("No effect: the debugger always interprets")))]
 pub struct Debug {
     #[command(flatten)]
     options: RunOptions,

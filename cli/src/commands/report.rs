@@ -2,7 +2,7 @@
 
 use super::{compare, trace};
 use crate::exit::{Exit, Result};
-use crate::options::RunOptions;
+use crate::options::{RunOptions, with_default_timeout};
 use crate::views::report;
 use crate::views::sweep::Sizes;
 use crate::{terminal, text};
@@ -11,6 +11,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
+#[command(mut_arg("timeout", with_default_timeout))]
 pub struct Report {
     #[command(flatten)]
     options: RunOptions,

@@ -2,15 +2,14 @@
 
 use crate::compile::Compiled;
 use crate::console::{Output, StatusLine, Streams, Tape};
-use crate::engine::{self, Ending};
+use crate::engine;
 use crate::exit::Result;
 use crate::options::RunOptions;
 use crate::watchdog::Watchdog;
 use crate::{lookup, stats, terminal, traceback};
 use std::io;
-use std::time::{Duration, Instant};
-use toyc_bytecode::FuncId;
-use toyc_compiler::Compilation;
+use std::mem::ManuallyDrop;
+use std::time::Duration;
 use toyc_vm::Machine;
 
 #[derive(clap::Args)]
@@ -26,7 +25,8 @@ pub struct Run {
 impl Run {
     pub fn execute(self) -> Result {
         let mode = self.options.tco.mode();
-        let compiled = self.options.program.compile(mode)?;
+        // The process is about to end, and freeing a long program piece by piece takes a while.
+        let compiled = ManuallyDrop::new(self.options.program.compile(mode)?);
         let (tape, output) = (Tape::new(io::stdin()), Output::stdout());
         let console = Streams { input: tape.reader(), output: output.clone() };
         let settings = self.options.settings(self.stats.is_some());
@@ -34,8 +34,12 @@ impl Run {
 
         let watchdog = Watchdog::start(machine.interrupter(), self.options.timeout);
         let status = StatusLine::start();
-        let mut top_levels = Vec::new();
-        let (ending, time) = run(&mut machine, &compiled, &watchdog, &mut top_levels);
+        let (mut top_levels, mut time) = (Vec::new(), Duration::ZERO);
+        let ending =
+            engine::run(&mut machine, &compiled.compilation, &watchdog, |top_level, _, took| {
+                top_levels.push(top_level);
+                time = took;
+            });
         let ending = ending.after_flush(output.flush(), &watchdog);
         drop(status);
 
@@ -43,7 +47,7 @@ impl Run {
             machine.measure_heap();
             stats::render(format, &machine.stats(), time)
         });
-        let (compiled, settings, tape) = (&compiled, &settings, &tape);
+        let (compiled, settings, tape) = (&*compiled, &settings, &tape);
         let run = traceback::Run { compiled, mode, settings, tape, top_levels: &top_levels };
         let result = run.report(&ending, &mut machine);
         if result.is_ok() {
@@ -52,31 +56,6 @@ impl Run {
         stats.inspect(|stats| terminal::tell(stats));
         result
     }
-}
-
-/// Runs the top level, then prints the value of `-e`. The time is that of the last part to run.
-fn run(
-    machine: &mut Machine,
-    compiled: &Compiled,
-    watchdog: &Watchdog,
-    started: &mut Vec<FuncId>,
-) -> (Ending, Duration) {
-    let Compilation { main, expression, .. } = *compiled.compilation;
-    let mut time = Duration::ZERO;
-    for function in main.into_iter().chain(expression) {
-        machine.start(function);
-        started.push(function);
-        let start = Instant::now();
-        let ending = Ending::of(machine.resume(), watchdog);
-        time = start.elapsed();
-        if !matches!(ending, Ending::Finished) {
-            return (ending, time);
-        }
-    }
-    if expression.is_none() || machine.result().is_nil() {
-        return (Ending::Finished, time);
-    }
-    (Ending::of(machine.print_result(), watchdog), time)
 }
 
 /// A run that shows nothing looks broken, so this says why it showed nothing.

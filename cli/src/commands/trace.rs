@@ -2,13 +2,14 @@
 
 use crate::exit::{Exit, Result};
 use crate::lookup::{self, Unknown};
-use crate::options::RunOptions;
+use crate::options::{RunOptions, with_default_timeout};
 use crate::recording::{Steps, Subject};
 use crate::views;
 use crate::views::trace::{self, EVERY_STEP, Format, View};
 use toyc_compiler::TcoMode;
 
 #[derive(clap::Args)]
+#[command(mut_arg("timeout", with_default_timeout))]
 pub struct Trace {
     #[command(flatten)]
     options: RunOptions,

@@ -103,7 +103,7 @@ const COMMANDS: &[Command] = commands! {
     "list" ["l"] "[WHERE]" "Show the source" => Debugger::list;
     "disassemble" ["disas"] "[FUNCTION]" "Show the bytecode" => Debugger::disassemble;
     "help" ["h", "?"] "[COMMAND]" "Show this list" => |_, name| help(name);
-    "quit" ["q", "exit"] "" "Leave" => |_, _| Err(Exit::ClosedPipe.into());
+    "quit" ["q", "exit"] "" "Leave" => |_, _| Err(Exit::Quit.into());
 };
 
 impl Debugger {

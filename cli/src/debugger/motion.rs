@@ -158,14 +158,14 @@ impl Debugger {
                     return Err(Exit::cannot_write(error).into());
                 }
                 self.state = State::Failed;
-                terminal::tell(&self.run().of_failure(&ending, &self.cursor.machine));
+                terminal::tell(&self.traceback().of_failure(&ending, &self.cursor.machine));
                 say("Stopped at the error")?;
                 self.show_position(true)
             }
         }
     }
 
-    pub(super) fn run(&self) -> traceback::Run<'_> {
+    pub(super) fn traceback(&self) -> traceback::Run<'_> {
         traceback::Run {
             compiled: &self.timeline.compiled,
             mode: self.mode,

@@ -46,8 +46,7 @@ impl Timeline {
         let output = Unseen { output: self.output.clone(), written: 0, shown: self.shown.clone() };
         let console = Box::new(Streams { input: self.tape.reader(), output });
         let machine = engine::build(&self.compiled.program, &self.settings, console)?;
-        let compilation = &self.compiled.compilation;
-        let top_levels = compilation.main.into_iter().chain(compilation.expression).collect();
+        let top_levels = self.compiled.compilation.top_levels().collect();
         let mut cursor = Cursor { machine, now: Moment::default(), top_levels, started: 0 };
         cursor.start_next();
         Ok(cursor)

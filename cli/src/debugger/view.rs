@@ -2,14 +2,14 @@
 
 use super::expression::variables;
 use super::{Debugger, Reply, State, count, number_or, refuse, say};
+use crate::call_text;
 use crate::commands::dump;
 use crate::figures::{self, bytes, counted};
-use crate::replay::{History, write_call};
+use crate::replay::History;
 use crate::terminal::{self, HEADING, QUIET, paint};
 use crate::text::{self, PAGE_WIDTH};
 use crate::traceback;
 use toyc_bytecode::{FunctionKind, SourceId, Span};
-use toyc_compiler::Slot;
 use toyc_vm::{Frame, Site, ValueRef};
 
 pub const TOPICS: [&str; 4] = ["frame", "locals", "args", "breakpoints"];
@@ -38,7 +38,7 @@ impl Debugger {
             before.zip(statement).filter(|it| !it.0.trim().is_empty())
         {
             let indent = GUTTER + text::width(&displayed(before));
-            let own = sources.text(statement).lines().next().unwrap_or_default();
+            let own = sources.first_line(statement);
             let length = text::width(&displayed(own)).min(PAGE_WIDTH.saturating_sub(indent));
             if length > 0 {
                 say(&format!("{:indent$}{}", "", "^".repeat(length)))?;
@@ -179,7 +179,7 @@ impl Debugger {
                 .line(compiled.program.functions[self.functions_named(place)?[0]].span),
         };
         let source = compiled.sources().get(SourceId(0));
-        let last = source.line_at(source.text.trim_end().len());
+        let last = source.last_line();
         if first > last {
             self.listed_to = None;
             return say(&format!("The program ends at line {}.", figures::count(last as u64)));
@@ -234,7 +234,8 @@ impl Debugger {
         }
         let (function, mut call) = (frame.function(), String::new());
         let parameters = function.variables.iter().take(function.params.into());
-        write_call(&mut call, function, parameters, |text, parameter, room| {
+        let room = call_text::even_share(function);
+        call_text::write(&mut call, &function.name, parameters, |text, parameter| {
             *text += &format!("{}=", text::clip(&parameter.name, 20));
             *text += &frame.register(parameter.reg).map_or("?".to_owned(), |it| it.show(room));
         });
@@ -247,13 +248,7 @@ impl Debugger {
         if call.blocker.is_none() {
             return Some("has nothing left to do".to_owned());
         }
-        let work = self.timeline.compiled.compilation.pending(call, &|slot| {
-            let value = match slot {
-                Slot::Register(reg) => frame.register(reg),
-                Slot::Capture(index) => frame.capture(index.into()),
-            };
-            value.map(|value| value.show(24))
-        });
+        let work = self.timeline.compiled.pending(frame, call, 24);
         (!work.is_empty()).then(|| format!("waits to do {}", text::clip(&work.to_string(), 44)))
     }
 
@@ -272,7 +267,7 @@ impl Debugger {
     /// `None` if there has been no tail call, and so nothing to recover.
     fn history(&self) -> Option<History> {
         let machine = &self.cursor.machine;
-        (machine.stats().tail_calls > 0).then(|| self.run().replay().history(machine))
+        (machine.stats().tail_calls > 0).then(|| self.traceback().replay().history(machine))
     }
 
     fn replaced(&self, history: Option<&History>, frame: usize, indent: usize) -> Vec<String> {

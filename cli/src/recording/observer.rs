@@ -2,6 +2,7 @@
 
 use super::run::Live;
 use super::{Echo, Frame, Run, Started, Subject, steps_taken};
+use crate::call_text::SHORT_VALUE;
 use crate::compile::Compiled;
 use crate::engine::Engine;
 use crate::exit::Result;
@@ -10,8 +11,6 @@ use toyc_bytecode::{FuncId, Function};
 use toyc_compiler::{Pending, TcoMode};
 use toyc_vm::{Detail, Interrupter, Machine, Site, Stop};
 
-/// How many characters of a value the views show.
-pub(super) const SHORT_VALUE: usize = 28;
 /// Once the live frames' arguments take this many bytes, new ones are kept short, and a seek
 /// records none.
 const CROWDED: usize = 16 << 20;

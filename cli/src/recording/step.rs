@@ -1,17 +1,15 @@
 //! An event with a picture of the stack: who is waiting, and to do what.
 
-use super::observer::SHORT_VALUE;
 use super::{Event, Observer};
-use crate::text;
+use crate::call_text::SHORT_VALUE;
+use crate::{call_text, text};
 use std::rc::Rc;
 use toyc_bytecode::{Blocker, CallSite, Instr, Reg, Span};
-use toyc_compiler::{Pending, Slot};
+use toyc_compiler::Pending;
 
 /// How many frames a step shows at each end of a deep stack.
 const OUTER: usize = 3;
 const INNER: usize = 9;
-const LONGEST_NAME: usize = 24;
-const LONGEST_ARGUMENTS: usize = 44;
 
 #[derive(Clone)]
 pub struct Step {
@@ -72,7 +70,7 @@ impl Observer {
 
     /// The last event's call, as text.
     pub fn call(&self, event: Event) -> String {
-        label(&self.function(event.function).name, self.arguments())
+        call_text::fitted(&self.function(event.function).name, self.arguments())
     }
 
     /// Descriptions are kept, so the walk to the outermost frames is made only when they change.
@@ -105,8 +103,8 @@ impl Observer {
         let awaited = call_in(frame).filter(|_| index + 1 < self.shadow.len());
         Frame {
             call: match called_at {
-                Some(_) => label(name, self.arguments_at(index)),
-                None => label(name, self.unchanged_arguments(frame)),
+                Some(_) => call_text::fitted(name, self.arguments_at(index)),
+                None => call_text::fitted(name, self.unchanged_arguments(frame)),
             },
             called_at,
             reuses: shadow.reuses,
@@ -135,22 +133,14 @@ impl Observer {
 
     /// The expression around the call, and whatever else makes the frame stay.
     fn pending(&self, frame: toyc_vm::Frame, call: &CallSite) -> Pending {
-        let read = |slot| {
-            let value = match slot {
-                Slot::Register(reg) => frame.register(reg),
-                Slot::Capture(index) => frame.capture(index.into()),
-            };
-            value.map(|value| value.show(SHORT_VALUE))
-        };
         let compilation = &self.compiled.compilation;
-        let pending = compilation.pending(call, &read);
+        let pending = self.compiled.pending(frame, call, SHORT_VALUE);
         let (before, after) = (text::safe(&pending.before), text::safe(&pending.after));
         if !pending.is_empty() {
             return Pending { before, after, ..pending };
         }
         let then = |span: Span| {
-            let line = compilation.sources.text(span).split(['\n', '\r']).next();
-            format!("; {}", text::one_line(line.unwrap_or_default(), SHORT_VALUE))
+            format!("; {}", text::one_line(compilation.sources.first_line(span), SHORT_VALUE))
         };
         let is_dropped =
             matches!(frame.function().code[call.at.pc()], Instr::Call { dst: None, .. });
@@ -175,17 +165,4 @@ fn shown(depth: usize) -> impl DoubleEndedIterator<Item = usize> {
 
 fn call_in(frame: toyc_vm::Frame<'_>) -> Option<&CallSite> {
     frame.function().call_at(frame.site().pc)
-}
-
-/// `name(a, b)`. The widest arguments give way first, since the narrow ones tell calls apart.
-fn label(name: &str, arguments: impl Iterator<Item = impl AsRef<str>>) -> String {
-    let arguments: Vec<_> = arguments.take(LONGEST_ARGUMENTS).collect();
-    let joined = |columns| {
-        let clipped = arguments.iter().map(|it| text::clip(it.as_ref(), columns));
-        clipped.collect::<Vec<_>>().join(", ")
-    };
-    let fitting = [SHORT_VALUE, 18, 12].into_iter().map(joined);
-    let list = fitting.into_iter().find(|list| text::width(list) <= LONGEST_ARGUMENTS);
-    let list = list.unwrap_or_else(|| text::clip(&joined(8), LONGEST_ARGUMENTS));
-    format!("{}({list})", text::clip(name, LONGEST_NAME))
 }

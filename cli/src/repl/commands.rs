@@ -66,7 +66,7 @@ pub fn obey(session: &mut Session, line: &str) -> Result {
         }
         ":load" if argument == "-" => Err(Exit::Usage.report("`:load` needs a file's name", "")),
         ":load" => session.load(&SourceFile::read(Path::new(argument.trim_matches(['"', '\''])))?),
-        ":quit" => Err(Exit::ClosedPipe),
+        ":quit" => Err(Exit::Quit),
         _ => terminal::show(|out| {
             for (name, expected, help) in COMMANDS {
                 writeln!(out, "{:27}{help}", format!("{name} {expected}"))?;

@@ -109,7 +109,7 @@ fn continues_block(code: &str) -> bool {
 /// Every fault has been reported, and only `:quit` or a closed pipe ends the session.
 fn carry_on(result: Result) -> Result {
     match result {
-        Err(Exit::ClosedPipe) => result,
+        Err(Exit::Quit) => result,
         _ => Ok(()),
     }
 }

@@ -5,10 +5,8 @@ use toyc_bytecode::{Builtin, Callee, Constant, FuncId, FunctionKind, Instr, Prog
 
 /// Errs on the side of `true`: a call through a variable is taken to reach every function.
 pub fn may_change_state(program: &Program, start: FuncId) -> bool {
-    let changes = |builtin| {
-        use Builtin::{Input, Pop, Push, Random, Remove};
-        matches!(builtin, Input | Pop | Push | Random | Remove)
-    };
+    let changes =
+        |builtin: Builtin| builtin.mutates() || matches!(builtin, Builtin::Input | Builtin::Random);
     let (mut pending, mut seen, mut calls_anything) = (vec![start], HashSet::new(), false);
     while let Some(function) = pending.pop() {
         if !seen.insert(function) {

@@ -1,8 +1,7 @@
 //! What the stack forgets: the call that made each live frame, and those that it replaced.
 
 use crate::figures::counted;
-use crate::text;
-use toyc_bytecode::Function;
+use crate::{call_text, text};
 use toyc_vm::{Event, Machine};
 
 /// A reused frame remembers its first call, this many of the latest, and the current one.
@@ -49,7 +48,8 @@ impl History {
             Event::Statement | Event::Debugger => return,
         }
         let frame = machine.frames().next().expect("a call has a frame");
-        write_call(&mut self.lines, frame.function(), frame.arguments(), |text, value, room| {
+        let (name, room) = (&frame.function().name, call_text::even_share(frame.function()));
+        call_text::write(&mut self.lines, name, frame.arguments(), |text, value| {
             value.write(text, room);
         });
         self.lines.push('\n');
@@ -143,32 +143,4 @@ impl Replaced<'_> {
         }
         lines
     }
-}
-
-/// Appends `name(arguments…)`. `write` is told how many characters each argument may take.
-pub fn write_call<T>(
-    text: &mut String,
-    function: &Function,
-    arguments: impl Iterator<Item = T>,
-    write: impl Fn(&mut String, T, usize),
-) {
-    const MOST_ARGUMENTS: usize = 8;
-    const LONGEST_NAME: usize = 32;
-    let room = (44 / usize::from(function.params).max(1)).max(14);
-    match function.name.len() {
-        ..=LONGEST_NAME => text.push_str(&function.name),
-        _ => text.push_str(&text::clip(&function.name, LONGEST_NAME)),
-    }
-    text.push('(');
-    for (index, argument) in arguments.enumerate() {
-        if index > 0 {
-            text.push_str(", ");
-        }
-        if index == MOST_ARGUMENTS {
-            text.push('…');
-            break;
-        }
-        write(text, argument, room);
-    }
-    text.push(')');
 }

@@ -7,7 +7,7 @@ mod effects;
 mod history;
 
 pub use effects::may_change_state;
-pub use history::{History, write_call};
+pub use history::History;
 
 use crate::compile::Compiled;
 use crate::console::{self, Tape};

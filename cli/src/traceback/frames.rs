@@ -1,8 +1,9 @@
 //! The list of frames under a run-time error, innermost first.
 
 use super::fold::{LEAST_ROOM, Piece, fold};
+use crate::call_text;
 use crate::figures::{count, counted};
-use crate::replay::{History, write_call};
+use crate::replay::History;
 use crate::terminal::{HEADING, QUIET, paint};
 use crate::text::{self, PAGE_WIDTH};
 use std::collections::HashMap;
@@ -161,12 +162,12 @@ impl<'a> Stack<'a> {
 /// A parameter that is never assigned still holds its argument, unless native code dropped it.
 fn call_from_parameters(frame: Frame) -> String {
     let (function, mut text) = (frame.function(), String::new());
-    write_call(&mut text, function, (0..function.params).map(Reg), |text, reg, room| {
+    call_text::write(&mut text, &function.name, (0..function.params).map(Reg), |text, reg| {
         if function.rest && reg.0 + 1 == function.params {
             text.push_str("...");
         }
         match frame.register(reg).filter(|_| !assigns(function, reg)) {
-            Some(value) => value.write(text, room),
+            Some(value) => value.write(text, call_text::even_share(function)),
             None => text.push('?'),
         }
     });

@@ -85,6 +85,6 @@ fn value_of(culprit: &Culprit, origin: &Origin, sources: &Sources) -> Option<Str
 /// The columns that are left for a label's text, after its underline.
 fn room_after(span: Span, sources: &Sources) -> usize {
     const GUTTER: usize = 8;
-    let underline = sources.text(span).lines().next().map_or(0, text::width);
+    let underline = text::width(sources.first_line(span));
     PAGE_WIDTH.saturating_sub(GUTTER + sources.position(span).column + underline)
 }

@@ -1,7 +1,7 @@
 //! The same program in several modes: a table of what each run cost, and what to make of it.
 
 use super::screen::Screen;
-use super::{Format, heading, phrase, result, safe_json};
+use super::{Format, heading, phrase, result};
 use crate::exit::Result;
 use crate::figures::{bytes, count, counted, time};
 use crate::recording::{Echo, Outcome, Profile, Run, Subject, verdict};
@@ -23,7 +23,7 @@ pub fn show(subject: &Subject, modes: &[TcoMode], format: Format) -> Result {
     let comparison = Comparison::new(subject, modes, screen.echo(format == Format::Text))?;
     match format {
         Format::Text => comparison.write(&screen)?,
-        Format::Json => screen.line(&safe_json(&comparison.to_json().to_string()))?,
+        Format::Json => screen.line(&text::safe_json(&comparison.to_json().to_string()))?,
     }
     screen.flush()?;
     comparison.verdict()

@@ -1,9 +1,9 @@
 //! A run as one line of JSON an event, written as it happens.
 
-use super::safe_json;
 use super::screen::Screen;
 use crate::exit::Result;
 use crate::recording::{Event, Observer, Steps};
+use crate::text;
 use std::io::{self, Write};
 
 /// How many characters of a value are kept.
@@ -26,7 +26,7 @@ pub fn stream(
         if function.is_none_or(|wanted| wanted == observer.function(event.function).name) {
             line.clear();
             write(&mut line, observer, event, tco).expect("memory takes every write");
-            screen.raw(&safe_json(str::from_utf8(&line).expect("JSON is UTF-8")))?;
+            screen.raw(&text::safe_json(str::from_utf8(&line).expect("JSON is UTF-8")))?;
         }
     }
     Ok(())

@@ -18,7 +18,6 @@ mod tree;
 use crate::figures::counted;
 use crate::recording::{Outcome, Run};
 use crate::text;
-use std::borrow::Cow;
 use toyc_compiler::TcoMode;
 
 /// How a view that is also data is written.
@@ -68,20 +67,4 @@ fn result(run: &Run, columns: usize) -> String {
 
 fn left_out(steps: u64) -> String {
     format!("… {} left out …", counted(steps, "step"))
-}
-
-/// JSON with escapes in place of the characters that a terminal would obey.
-fn safe_json(json: &str) -> Cow<'_, str> {
-    if json.bytes().all(|byte| byte < 0x7f) {
-        return Cow::Borrowed(json);
-    }
-    let mut safe = String::with_capacity(json.len());
-    for c in json.chars() {
-        if c < '\x7f' || text::safe_char(c) == c {
-            safe.push(c);
-        } else {
-            safe += &format!("\\u{:04x}", u32::from(c));
-        }
-    }
-    Cow::Owned(safe)
 }

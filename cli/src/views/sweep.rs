@@ -2,7 +2,7 @@
 
 use super::growth::Growth;
 use super::screen::Screen;
-use super::{Format, heading, phrase, plot, safe_json};
+use super::{Format, heading, phrase, plot};
 use crate::exit::Result;
 use crate::figures::count;
 use crate::recording::{Echo, Outcome, Run, Subject, verdict};
@@ -23,7 +23,7 @@ pub fn show(subject: &Subject, modes: &[TcoMode], sizes: &Sizes, format: Format)
     let (screen, sweep) = (Screen::new(), Sweep::new(subject, modes, sizes)?);
     match format {
         Format::Text => sweep.write(&screen)?,
-        Format::Json => screen.line(&safe_json(&sweep.to_json().to_string()))?,
+        Format::Json => screen.line(&text::safe_json(&sweep.to_json().to_string()))?,
     }
     screen.flush()?;
     sweep.verdict()

@@ -1,6 +1,7 @@
 //! The tree of calls, with their results.
 
 use super::screen::fit;
+use crate::call_text::SHORT_VALUE;
 use crate::exit::Result;
 use crate::figures::{count, counted};
 use crate::recording::{Kind, Observer, Run, Steps, Subject};
@@ -68,7 +69,8 @@ impl Tree {
             if !event.kind.is_call() {
                 let sign = if event.kind == Kind::Return { '⇒' } else { '✗' };
                 while let Some((index, _)) = open.pop_if(|(_, depth)| *depth == event.depth) {
-                    nodes[index].result = format!("{sign} {}", text::clip(observer.value(), 28));
+                    nodes[index].result =
+                        format!("{sign} {}", text::clip(observer.value(), SHORT_VALUE));
                 }
             } else if selection.function.is_some_and(|wanted| wanted != function.name) {
                 continue;

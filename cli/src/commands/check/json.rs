@@ -83,7 +83,7 @@ fn write_lists(
         let mut is_empty = true;
         for entry in entries {
             let comma = if std::mem::take(&mut is_empty) { "" } else { "," };
-            write!(out, "{comma}\n  {}", text::safe(&entry.to_string()))?;
+            write!(out, "{comma}\n  {}", text::safe_json(&entry.to_string()))?;
         }
         write!(out, "{}]", if is_empty { "" } else { "\n" })?;
     }

@@ -8,7 +8,7 @@ use crate::diagnostic;
 use crate::exit::{Exit, Result};
 use crate::figures::counted;
 use crate::lookup::Unknown;
-use crate::options::RunOptions;
+use crate::options::{RunOptions, with_default_timeout};
 use crate::{terminal, text};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use codespan_reporting::diagnostic::Severity;
@@ -22,6 +22,7 @@ use toyc_compiler::{Compilation, Input, Request, TcoMode};
 const MOST_LISTED: usize = 5;
 
 #[derive(clap::Args)]
+#[command(mut_arg("timeout", with_default_timeout))]
 pub struct Rewrite {
     /// loop, accumulator or continuations
     #[arg(long, value_name = "FORM", value_parser = form(), hide_possible_values = true)]

@@ -12,7 +12,6 @@ use crate::watchdog::Watchdog;
 use std::cell::RefCell;
 use std::io;
 use std::rc::Rc;
-use toyc_compiler::Compilation;
 use toyc_vm::Stats;
 
 /// Refuses a rewrite that behaves differently. Otherwise gives sentences on what was compared.
@@ -122,18 +121,11 @@ impl Run {
         let watchdog =
             Watchdog::start(machine.interrupter(), options.timeout.or(Some(DEFAULT_TIMEOUT)));
 
-        let Compilation { main, expression, .. } = *compiled.compilation;
-        let (mut ending, mut peak) = (Ending::Finished, 0);
-        for function in main.into_iter().chain(expression) {
-            if matches!(ending, Ending::Finished) {
-                machine.start(function);
-                ending = Ending::of(machine.resume(), &watchdog);
+        let mut peak = 0;
+        let ending =
+            engine::run(&mut machine, &compiled.compilation, &watchdog, |_, machine, _| {
                 peak = peak.max(machine.stats().peak_frames);
-            }
-        }
-        if matches!(ending, Ending::Finished) && expression.is_some() {
-            ending = Ending::of(machine.print_result(), &watchdog);
-        }
+            });
         Ok(Run {
             outcome: Outcome::of(&ending).ok_or(Exit::Interrupted)?,
             error: if let Ending::Failed(failure) = ending { Some(failure.message) } else { None },

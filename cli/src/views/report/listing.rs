@@ -24,7 +24,7 @@ pub struct SourceLine {
 /// The whole source, or of a long one the `visited` lines and their neighbours.
 pub fn source(compiled: &Compiled, mode: TcoMode, visited: &BTreeSet<usize>) -> Vec<SourceLine> {
     let source = compiled.sources().get(SourceId(0));
-    let count = source.line_at(source.text.trim_end().len());
+    let count = source.last_line();
     let reach = if count <= MOST_LINES { count } else { MOST_LINES / 2 / (visited.len() + 1) };
     let near = |&line: &usize| line.saturating_sub(reach).max(1)..=(line + reach).min(count);
     let kept: BTreeSet<usize> = visited.iter().chain(&[1]).flat_map(near).collect();

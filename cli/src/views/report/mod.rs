@@ -8,7 +8,7 @@ use super::compare::Comparison;
 use super::screen::Screen;
 use super::sweep::{Sizes, Sweep};
 use super::tree::{Selection, Tree};
-use super::{graph, phrase, safe_json, trace};
+use super::{graph, phrase, trace};
 use crate::exit::Result;
 use crate::figures::count;
 use crate::recording::Subject;
@@ -98,7 +98,7 @@ pub fn page(
         tree: graph::svg(&[("", &tree)]),
         code: Code::new(&comparison, &timeline.functions),
         output,
-        data: safe_json(&timeline.data.to_string()).replace('<', "\\u003c"),
+        data: text::safe_json(&timeline.data.to_string()).replace('<', "\\u003c"),
     };
     Ok(page.render().expect("a string takes every write"))
 }
