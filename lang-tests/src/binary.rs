@@ -11,6 +11,8 @@ use std::time::Duration;
 use std::{env, fs, thread};
 use tempfile::TempDir;
 
+pub const ENGINES: [&str; 3] = ["--engine=auto", "--engine=interpreter", "--engine=native"];
+
 /// Far beyond any real run. It turns a hang into a failure.
 const LONGEST_RUN: Duration = Duration::from_secs(120);
 

@@ -1,15 +1,13 @@
 //! Runs one generated program in several ways that must agree, inside this process.
 
-use crate::Counts;
 use crate::generator::{Generated, generate};
-use std::cell::RefCell;
+use crate::{Captured, Counts};
 use std::ops::Range;
-use std::rc::Rc;
 use std::sync::Arc;
-use std::{fmt, io, panic};
+use std::{fmt, panic};
 use toyc_compiler::{Compilation, TcoMode, compile_file};
 use toyc_native::{Mode, NativeTier};
-use toyc_vm::{Console, Machine, Options, Site, Stop};
+use toyc_vm::{Machine, Options, Site, Stop};
 
 #[derive(Clone, Copy, Debug)]
 enum Engine {
@@ -150,7 +148,7 @@ fn run(compilation: &Compilation, setup: Setup) -> Observed {
         tail_calls: stats.tail_calls,
         peak_frames: stats.peak_frames as u64,
     });
-    Observed { output: output.0.take(), failure, counts }
+    Observed { output: output.take(), failure, counts }
 }
 
 /// Both sides, each with the first line of its output that the other lacks.
@@ -162,18 +160,4 @@ fn describe(one: (Setup, &Observed), other: (Setup, &Observed)) -> String {
         format!("{setup:?}\n  line {}: {differing:?}\n  {failure:?}\n  {counts:?}", line + 1)
     });
     format!("these runs differ\n{one}\n{other}")
-}
-
-#[derive(Clone, Default)]
-struct Captured(Rc<RefCell<String>>);
-
-impl Console for Captured {
-    fn write(&mut self, text: &str) -> io::Result<()> {
-        self.0.borrow_mut().push_str(text);
-        Ok(())
-    }
-
-    fn read_line(&mut self) -> io::Result<Option<String>> {
-        Ok(None)
-    }
 }

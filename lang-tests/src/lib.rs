@@ -6,12 +6,14 @@
 //! ```
 
 mod binary;
+mod captured;
 pub mod case;
 pub mod differential;
 mod files;
 pub mod generator;
 mod mask;
 
-pub use binary::{Counts, Outcome, Toyc, binary, run_program, toyc};
+pub use binary::{Counts, ENGINES, Outcome, Toyc, binary, run_program, toyc};
+pub use captured::Captured;
 pub use files::{files_under, repository_root};
 pub use mask::mask_unstable;

@@ -1,6 +1,6 @@
 //! `toyc compare`, with and without `--sweep`.
 
-use lang_tests::{Outcome, run_program, toyc};
+use lang_tests::{ENGINES, Outcome, run_program, toyc};
 use pretty_assertions::assert_eq;
 use serde_json::{Value, json};
 
@@ -43,7 +43,7 @@ fn an_overflow_on_one_side_is_a_result() {
 fn stack_bytes_are_the_interpreters_on_every_engine() {
     let options = ["-e", "Add(50000, 0)", "--no-tco", "--engine=interpreter", "--stats=json"];
     let expected = run_program("run", ADD, &options).stats().unwrap()["peak_stack_bytes"].clone();
-    for engine in ["--engine=interpreter", "--engine=auto", "--engine=native"] {
+    for engine in ENGINES {
         let (_, runs) = compare(ADD, &["-e", "Add(50000, 0)", engine]);
         assert_eq!(runs[1]["peak_stack_bytes"], expected, "{engine}");
     }

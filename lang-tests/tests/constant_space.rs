@@ -1,9 +1,7 @@
 //! A chain of tail calls runs in one frame and a bounded heap, however long it is.
 
-use lang_tests::{Counts, run_program, toyc};
+use lang_tests::{Counts, ENGINES, run_program, toyc};
 use pretty_assertions::assert_eq;
-
-const ENGINES: [&str; 3] = ["--engine=interpreter", "--engine=auto", "--engine=native"];
 
 const CHAINS: &str = "
 function Add(a, b)

@@ -1,7 +1,7 @@
 //! Runs that end from outside: a closed pipe, a full disk, a time-out, Ctrl-C.
 #![cfg(unix)]
 
-use lang_tests::{Toyc, run_program, toyc};
+use lang_tests::{ENGINES, Toyc, run_program, toyc};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, Stdio};
 
@@ -81,7 +81,7 @@ fn a_prompt_arrives_before_its_answer_is_read() {
 #[test]
 fn a_time_out_shows_where_the_program_was() {
     let source = format!("{ENDLESS_TAIL_CALLS}print(1)\ntry\n    spin(-1)\ncatch\n    print(2)\n");
-    for engine in ["--engine=interpreter", "--engine=auto", "--engine=native"] {
+    for engine in ENGINES {
         let outcome = run_program("run", &source, &["--timeout=0.5", engine, "--stats=json"]);
         assert_eq!((outcome.status, outcome.stdout.as_str()), (1, "1\n"));
         assert!(outcome.stderr.contains("error: timed out after 500 ms"), "{}", outcome.stderr);

@@ -3,17 +3,15 @@
 //! These call the compiler, so that the command's own trial run cannot hide a wrong rewrite.
 
 use fastrand::Rng;
-use lang_tests::files_under;
 use lang_tests::generator::generate;
-use std::cell::RefCell;
+use lang_tests::{Captured, files_under};
+use std::fs;
 use std::ops::Range;
-use std::rc::Rc;
 use std::sync::Arc;
-use std::{fs, io};
 use toyc_compiler::recursion::Recursion;
 use toyc_compiler::rewrite::{Form, Rewriter};
 use toyc_compiler::{Compilation, TcoMode, compile_file};
-use toyc_vm::{Console, Machine, Options, Stop};
+use toyc_vm::{Machine, Options, Stop};
 
 #[test]
 fn generated_functions() {
@@ -90,18 +88,8 @@ fn check(source: &str, forms: &[Form]) -> usize {
 
 /// The output, and whether it ran to the end.
 fn run(compilation: &Compilation) -> (String, bool) {
-    struct Capture(Rc<RefCell<String>>);
-    impl Console for Capture {
-        fn write(&mut self, text: &str) -> io::Result<()> {
-            self.0.borrow_mut().push_str(text);
-            Ok(())
-        }
-        fn read_line(&mut self) -> io::Result<Option<String>> {
-            Ok(None)
-        }
-    }
-    let output = Rc::default();
-    let mut machine = Machine::new(Options::default(), Box::new(Capture(Rc::clone(&output))));
+    let output = Captured::default();
+    let mut machine = Machine::new(Options::default(), Box::new(output.clone()));
     machine.load(Arc::new(compilation.program_for(TcoMode::All))).unwrap();
     machine.start(compilation.main.unwrap());
     let has_finished = matches!(machine.resume(), Stop::Finished);

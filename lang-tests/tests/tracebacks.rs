@@ -1,14 +1,14 @@
 //! What a traceback recovers by replaying, and what it says when it cannot.
 
-use lang_tests::{Outcome, run_program, toyc};
+use lang_tests::{ENGINES, Outcome, run_program, toyc};
 use pretty_assertions::assert_eq;
 
 const ADD: &str = "function Add(a, b)\n    if a = 0 then return b\n    return Add(a - 1, b + 1)\n";
 
 /// The traceback, which must be short and the same on every engine.
 fn traceback(source: &str, options: &[&str]) -> String {
-    let [first, others @ ..] = ["interpreter", "auto", "native"].map(|engine| {
-        let outcome = run_program("run", source, &[options, &["--engine", engine]].concat());
+    let [first, others @ ..] = ENGINES.map(|engine| {
+        let outcome = run_program("run", source, &[options, &[engine]].concat());
         assert_eq!(outcome.status, 1, "{}", outcome.stderr);
         outcome.stderr[outcome.stderr.find("error: ").unwrap()..].to_owned()
     });

@@ -5,16 +5,16 @@ mod cases;
 
 use cases::Case;
 use cases::Expected::{Fails, Gives, Refused};
-use lang_tests::{Outcome, toyc};
+use lang_tests::{ENGINES, Outcome, toyc};
 use libtest_mimic::{Arguments, Trial};
 use serde_json::Value;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-const ENGINES: [&str; 3] = ["--engine=auto", "--engine=interpreter", "--engine=native"];
-
 type Check = fn(&Case);
 
+/// Those that run the program try it on each of [`ENGINES`]; `dump` and `check` run nothing. In a
+/// view the engine makes the run that is counted, and the steps always come from the interpreter.
 const CHECKS: [(&str, Check); 7] = [
     ("run", run),
     ("dump", dump),
@@ -82,10 +82,10 @@ fn compare(case: &Case) {
         Fails(_, outcome) => outcome,
         Refused(..) => return drop(compiling(case, &["compare"])),
     };
-    let text = running(case, &["compare"]);
+    let text = running(case, &["compare", ENGINES[0]]);
     let (Gives(part) | Fails(part, _) | Refused(_, part)) = case.expected;
     assert_has(&(text.stdout + &text.stderr), part);
-    for engine in other_engines(case) {
+    for engine in &ENGINES[1..] {
         let outcome = running(case, &["compare", "--format=json", engine]);
         let runs = &serde_json::from_str::<Value>(&outcome.stdout).unwrap()["runs"];
         assert_eq!([&runs[0]["outcome"], &runs[1]["outcome"]], [expected; 2], "{engine}");
@@ -97,14 +97,14 @@ fn trace(case: &Case) {
         ["--view=stack", "--view=expand", "--view=tree", "--both", "--format=svg"];
     let views = match (case.is_slow, case.expected) {
         (false, _) => &VIEWS[..],
-        (true, Fails(_, "timeout")) => &VIEWS[..1],
+        (true, Fails(_, "timeout")) => &[VIEWS[0]; 3],
         (true, _) => &VIEWS[..3],
     };
-    for option in views.iter().chain(other_engines(case)) {
-        let outcome = running(case, &["trace", option]);
+    for (view, engine) in views.iter().zip(ENGINES.iter().cycle()) {
+        let outcome = running(case, &["trace", view, engine]);
         match case.expected {
             Gives(answer) => {
-                assert_eq!(outcome.status, 0, "{option}: {}", outcome.stderr);
+                assert_eq!(outcome.status, 0, "{view} {engine}: {}", outcome.stderr);
                 assert_has(&outcome.stdout, answer);
             }
             Fails(part, _) => assert_has(&(outcome.stdout + &outcome.stderr), part),
@@ -114,7 +114,7 @@ fn trace(case: &Case) {
 }
 
 fn report(case: &Case) {
-    for engine in ENGINES[..1].iter().chain(other_engines(case)) {
+    for engine in ENGINES {
         let outcome = running(case, &["report", "-o", "page.html", engine]);
         match case.expected {
             // Reaching a limit is a lesson, but a mistake gets no page.
@@ -131,11 +131,15 @@ fn report(case: &Case) {
 
 /// What is rewritten has to do as the original does.
 fn rewrite(case: &Case) {
+    let mut is_tried = false;
     for form in ["loop", "accumulator", "continuations"] {
         // The result is the program's own text, so it keeps whatever characters that has.
         let args = ["rewrite", "main.toy", "--function=f", "--to", form];
         let outcome = toyc(args).file("main.toy", &case.source).run();
         assert_readable(&outcome.stderr);
+        if outcome.status == 0 && !std::mem::replace(&mut is_tried, true) {
+            trial_runs(case, &args);
+        }
         match (case.expected, outcome.status) {
             (Refused(..), _) => assert_result(case, &outcome),
             (Gives(_), 0) => {
@@ -154,9 +158,20 @@ fn rewrite(case: &Case) {
     }
 }
 
-/// A view's run differs little by engine, so the slow cases leave the engines to `run`.
-fn other_engines(case: &Case) -> &'static [&'static str] {
-    if case.is_slow { &[] } else { &ENGINES[1..] }
+/// With `-e`, `rewrite` runs both versions itself.
+fn trial_runs(case: &Case, args: &[&str]) {
+    let note = match case.expected {
+        Gives(_) => "with the same output",
+        Fails(_, "timeout") => "did not finish",
+        Fails(..) | Refused(..) => "each version",
+    };
+    for engine in ENGINES {
+        let args = [args, &["-e", "f(1, 1)", engine], case.options].concat();
+        let outcome = toyc(args).file("main.toy", &case.source).run();
+        assert_readable(&outcome.stderr);
+        assert_eq!(outcome.status, 0, "{engine}: {}", outcome.stderr);
+        assert_has(&outcome.stderr, note);
+    }
 }
 
 fn running(case: &Case, args: &[&str]) -> Outcome {
@@ -179,7 +194,9 @@ fn execute(case: &Case, args: &[&str]) -> Outcome {
     let args = [args, &["main.toy", "--color=always"]].concat();
     let mut outcome = toyc(&args).file("main.toy", &case.source).run();
     (outcome.stdout, outcome.stderr) = (unstyled(&outcome.stdout), unstyled(&outcome.stderr));
-    assert_readable(&outcome.stderr);
+    // Beside JSON, what the program itself prints goes to standard error, however long it is.
+    let check = if args.contains(&"--format=json") { assert_no_controls } else { assert_readable };
+    check(&outcome.stderr);
     assert_no_controls(&outcome.stdout);
     outcome
 }
