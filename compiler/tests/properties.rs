@@ -12,7 +12,8 @@ const WORDS: &[&str] = &[
     ":", ";", ".", "...", "=>", "<=", "<-", "=", "←", "+=", "+", "-", "*", "^", "<", "and", "not",
     "in", "if", "then", "else", "elif", "end", "endif", "while", "do", "for", "each", "to", "by",
     "repeat", "until", "try", "catch", "return", "break", "continue", "raise", "function",
-    "tailrec", "global", "//", "#", "\n", "\n", "\n  ", "\r\t", "\u{3000}", "\u{200B}", "階",
+    "tailrec", "global", "%", "case", "returns", "//", "#", "\n", "\n", "\n  ", "\r\t", "\u{3000}",
+    "\u{200B}", "階",
 ];
 
 const LINES: &[&str] = &[

@@ -157,7 +157,7 @@ fn an_endless_run_can_be_stopped_and_stepped() {
 
 #[test]
 fn a_statement_is_underlined_alike_with_every_line_ending() {
-    let source = "if true then print([1,\n    2])\n";
+    let source = "if len(args) = 0 then print([1,\n    2])\n";
     let [with_lf, with_cr] =
         ["\n", "\r"].map(|it| replies(&source.replace('\n', it), &[], &["step", "step"]).remove(1));
     assert!(with_lf.ends_with(&format!(" {}", "^".repeat("print([1,".len()))), "{with_lf}");

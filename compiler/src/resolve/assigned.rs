@@ -5,6 +5,7 @@
 //! value by the time any closure takes it.
 
 use super::bind::built_in;
+use super::traps::OWN_NAME_HINT;
 use super::{Binding, Resolver, Storage, VarId, VariableKind};
 use crate::CompileError;
 use crate::syntax::{Block, DefId, DefinitionKind, ExprId, ExprKind, StmtId, StmtKind};
@@ -62,6 +63,9 @@ impl Resolver<'_> {
                 "assigning a name in a function makes it local there; to use the outer \
                  variable, write `{word} {name}` at the start of the function"
             ));
+        }
+        if self.is_own_name(def, variable.name) {
+            return error(format!("{title}: a variable hides the function")).hint(OWN_NAME_HINT);
         }
         let hides = parent
             .is_some_and(|scope| self.out.lookup(Some(scope), variable.name).is_some())

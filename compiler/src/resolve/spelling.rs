@@ -109,7 +109,12 @@ impl Resolver<'_> {
             }
             (_, Some(advice), _) => error.hint(advice),
             _ if after.starts_with(['(', '（']) => {
-                error.hint(format!("define it with `function {shown}(…)`"))
+                let idiom =
+                    list_idiom(&word.lower).map(|it| format!(", or for a list `xs`, write `{it}`"));
+                error.hint(format!(
+                    "define it with `function {shown}(…)`{}",
+                    idiom.unwrap_or_default()
+                ))
             }
             _ => error.hint("assign it before it is used, or make it a parameter"),
         }
@@ -134,6 +139,17 @@ fn foreign(name: &str) -> Option<&'static str> {
         "list" | "array" => "make a list with `[]`, or `[0] * n`",
         "dict" => "make a map with `{}`",
         "error" | "exception" | "valueerror" => "any value can be raised: `raise \"message\"`",
+        _ => return None,
+    })
+}
+
+/// What stands for a function that texts on recursion take for granted.
+fn list_idiom(function: &str) -> Option<&'static str> {
+    Some(match function {
+        "head" | "first" | "car" => "xs[0]",
+        "tail" | "rest" | "cdr" => "xs[1:]",
+        "cons" => "[x] + xs",
+        "empty" | "isempty" | "is_empty" => "len(xs) = 0",
         _ => return None,
     })
 }

@@ -8,6 +8,9 @@ use rustc_hash::FxHashSet;
 use std::ops::RangeInclusive;
 use toyc_bytecode::{Builtin, Span};
 
+pub(super) const OWN_NAME_HINT: &str =
+    "to give a result, write `return value`; to keep a variable, give it another name";
+
 impl Resolver<'_> {
     pub(super) fn check_call(&mut self, def: DefId, call: ExprId, callee: ExprId, args: &[ExprId]) {
         let tree = self.tree;
@@ -129,7 +132,8 @@ impl Resolver<'_> {
         }
     }
 
-    /// Refuses `found <= true` in a function that meant the outer `found`.
+    /// Refuses `found <= true` in a function that meant the outer `found`, and Pascal's
+    /// `square <= n * n` in `square`.
     pub(super) fn check_unread_locals(&mut self, def: DefId) {
         let Some(parent) = self.out.scopes[def].parent else { return };
         for index in 0..self.out.scopes[def].variables.len() {
@@ -138,6 +142,16 @@ impl Resolver<'_> {
                 continue;
             }
             let (name, span) = (local.name, local.span);
+            if self.is_own_name(def, name) {
+                self.report(name, |this| {
+                    let title = format!(
+                        "assigning `{}` does not give the function its result",
+                        this.show(name)
+                    );
+                    CompileError::new(title, span, "this is a local that nothing reads")
+                        .hint(OWN_NAME_HINT)
+                });
+            }
             let Some((outer, word)) = self.outer_variable(parent, name) else { continue };
             self.report(name, |this| {
                 let name = this.show(name);
@@ -150,6 +164,10 @@ impl Resolver<'_> {
                     ))
             });
         }
+    }
+
+    pub(super) fn is_own_name(&self, def: DefId, name: Symbol) -> bool {
+        self.tree.function_name(def) == &self.tree[name]
     }
 
     /// The variable `name` as `scope` sees it, and the keyword that lets inner functions assign it.

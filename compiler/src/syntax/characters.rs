@@ -1,5 +1,6 @@
 //! Faults within one token: foreign symbols, broken strings and doubtful numbers.
 
+use super::habits::COMMENT_HINT;
 use super::token::{Kind, Token};
 use crate::error::{CompileError, excerpt};
 use toyc_bytecode::Span;
@@ -122,7 +123,8 @@ fn invalid(spelling: &str, span: Span) -> CompileError {
         "′" => PRIME_HINT,
         "\u{338}" => "for \"not equal\", write `!=`, or `≠` as one character",
         "\\" => "to go on to the next line, put the expression in parentheses",
-        "▹" | "▻" | "⊳" | "►" | "▶" => "start a comment with `#`, `//` or `▷`",
+        "▹" | "▻" | "⊳" | "►" | "▶" => COMMENT_HINT,
+        "≡" => "compare with `=`, as in `n mod 2 = 0`",
         _ if matches!(first, '-' | '−' | '–') => {
             "to count down, write `n -= 1` as a statement, or `n - 1` as a value;\n\
              to negate twice, write `-(-n)`; a comment starts with `#`"

@@ -11,6 +11,10 @@ use toyc_bytecode::{Comparison, Span};
 
 pub const HYPHEN_HINT: &str = "`-` always subtracts: join the words of a name with `_`";
 
+pub const COMMENT_HINT: &str = "start a comment with `#`, `//` or `▷`";
+const DECLARERS: [&str; 9] =
+    ["var", "let", "const", "val", "local", "declare", "dim", "set", "initialize"];
+
 /// The habit behind a syntax error, if it is a known one.
 pub fn recognise(stuck: &Stuck) -> Option<CompileError> {
     let statement = (stuck.role == Role::Statement).then_some(stuck.tokens);
@@ -24,6 +28,7 @@ pub fn recognise(stuck: &Stuck) -> Option<CompileError> {
         .or_else(|| keyword_as_name(stuck))
         .or_else(|| in_header(stuck))
         .or_else(|| at_token(stuck))
+        .or_else(|| full_stop(stuck))
 }
 
 /// Whether the token at `at` is a `{` where only the start of a body would make sense.
@@ -62,13 +67,10 @@ fn first_word(text: &str, tokens: &[Token]) -> Option<CompileError> {
         "swap" | "exchange" => "to swap two values, write `a, b <= b, a`".into(),
         "algorithm" | "func" | "fn" | "fun" | "sub" | "subroutine" | "proc" | "define" | "void"
         | "public" | "static" | "method" => "start a function with `function name(a, b)`".into(),
-        "int" | "integer" | "float" | "double" | "long" | "bool" | "boolean" | "string"
-            if defines =>
-        {
+        word if is_type(word) && defines => {
             "start a function with `function name(a, b)`, with no types".into()
         }
-        "var" | "let" | "const" | "val" | "local" | "int" | "integer" | "float" | "double"
-        | "long" | "bool" | "boolean" | "string" | "declare" | "dim" | "set" | "initialize" => {
+        word if is_type(word) || DECLARERS.contains(&word) => {
             "a variable needs no declaration: assign it, as in `x <= 0`".into()
         }
         "increment" | "decrement" => "write `x += 1` or `x -= 1`".into(),
@@ -97,6 +99,30 @@ fn first_word(text: &str, tokens: &[Token]) -> Option<CompileError> {
         _ => format!("`{word}` does not start a statement"),
     };
     Some(CompileError::new(title, first.span, "").hint(hint))
+}
+
+fn is_type(word: &str) -> bool {
+    let types = ["int", "integer", "float", "real", "double", "long", "bool", "boolean", "string"];
+    types.iter().any(|it| it.eq_ignore_ascii_case(word))
+}
+
+/// Explains `tokens`, which follow a function's header on its line and are no statement.
+pub fn result_type(text: &str, tokens: &[Token]) -> Option<CompileError> {
+    let (first, last) = (tokens.first()?.span, tokens.last()?.span);
+    let word = &text[first.range()];
+    (tokens.len() <= 2 && word.eq_ignore_ascii_case("returns")
+        || tokens.len() == 1 && is_type(word))
+    .then(|| {
+        CompileError::new("a header has no result type", first.to(last), "")
+            .hint("remove it, and give the result in the body with `return value`")
+    })
+}
+
+fn full_stop(stuck: &Stuck) -> Option<CompileError> {
+    let dot =
+        stuck.tokens.last().filter(|it| it.kind == Kind::Dot && stuck.at == stuck.tokens.len())?;
+    let hint = "remove it, or write the name of a field after it";
+    Some(CompileError::new("a statement does not end in a full stop", dot.span, "").hint(hint))
 }
 
 fn keyword_as_name(stuck: &Stuck) -> Option<CompileError> {
@@ -152,6 +178,49 @@ fn at_token(stuck: &Stuck) -> Option<CompileError> {
             let hint = format!("to multiply, write `{previous} * {word}`");
             let span = before?.span.to(found.span);
             return Some(CompileError::new("a product needs a `*`", span, "").hint(hint));
+        }
+        (None, K::Mod) if word == "%" => ("`%` does not start a comment".into(), COMMENT_HINT),
+        (Some(K::Name), K::Name)
+            if stuck.spelling(at.wrapping_sub(2)) == "%" && stuck.role == Role::Statement =>
+        {
+            let (title, sign) = ("`%` does not start a comment", stuck.tokens[at - 2].span);
+            return Some(
+                CompileError::new(title, sign, "this takes a remainder").hint(COMMENT_HINT),
+            );
+        }
+        (Some(K::OpenParen), K::Times)
+            if touches
+                && stuck.tokens[at + 1..]
+                    .windows(2)
+                    .any(|it| [it[0].kind, it[1].kind] == [K::Times, K::CloseParen]) =>
+        {
+            ("`(*` does not start a comment".into(), COMMENT_HINT)
+        }
+        (
+            Some(K::And | K::Or),
+            K::Less
+            | K::LessEquals
+            | K::AtMost
+            | K::Greater
+            | K::AtLeast
+            | K::Equals
+            | K::Same
+            | K::Differs,
+        ) => (
+            format!("this `{word}` has nothing on its left"),
+            "write each comparison in full, as in `x > 1 and x < 5`",
+        ),
+        (_, K::Name) if word.eq_ignore_ascii_case("times") => (
+            format!("`{word}` is not a keyword"),
+            "to repeat something, write `for i <= 1 to n`; to multiply, write `*`",
+        ),
+        (Some(K::Name), K::Name)
+            if at == 1 && stuck.tokens.iter().any(|it| it.kind == K::Assign) =>
+        {
+            (
+                "only one name can be assigned here".into(),
+                "join the words of a name with `_`; a variable has no type; a function starts with `function f(n)`",
+            )
         }
         (Some(K::Name), K::Str) if touches && previous == "f" => {
             ("a string cannot hold expressions".into(), "join with `+`, as in `\"n = \" + str(n)`")
@@ -276,7 +345,13 @@ pub fn line_numbers(text: &str, lexed: &Lexed) -> Option<CompileError> {
         }
         _ => false,
     };
-    let number = lexed.tokens[lexed.lines.iter().find(is_numbered)?.tokens.start].span;
+    // The branches of a `case` start with numbers too.
+    let is_case = |line: &Line| {
+        matches!(lexed.tokens[line.tokens.clone()], [first, .., last] if last.kind == Kind::Name
+        && text[first.span.range()].eq_ignore_ascii_case("case"))
+    };
+    let numbered = lexed.lines.iter().take_while(|line| !is_case(line)).find(is_numbered)?;
+    let number = lexed.tokens[numbered.tokens.start].span;
     let error = CompileError::new("this line starts with a line number", number, "");
     Some(error.hint("remove the numbers, and keep the indentation that follows them"))
 }

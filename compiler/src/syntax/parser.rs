@@ -7,7 +7,7 @@ use super::habits;
 use super::layout::{self, ClauseLine, Step};
 use super::lexer::{Brackets, Lexed, lex};
 use super::slashes::{self, Slashes};
-use super::token::Kind;
+use super::token::{BlockKind, Kind};
 use super::tree::*;
 use crate::error::{CompileError, MAX_ERRORS};
 use toyc_bytecode::{SourceId, Span};
@@ -127,11 +127,19 @@ fn statements(builder: &mut Builder, lexed: &mut Lexed, form: Form) -> Result<Bl
             if own.iter().any(|token| token.kind == Kind::Invalid) {
                 return Err(None);
             }
-            let says = builder.clause(&lexed.tokens, &clauses[index], false)?;
-            if !(gives_value && index + 1 == clauses.len()) {
-                builder.check_statement(&says, own)?;
-            }
-            said.push(says);
+            let says = builder.clause(&lexed.tokens, &clauses[index], false).and_then(|says| {
+                let is_result = gives_value && index + 1 == clauses.len();
+                if is_result {
+                    Ok(says)
+                } else {
+                    builder.check_statement(&says, own).map(|()| says)
+                }
+            });
+            said.push(says.map_err(|error| {
+                let follows_header = index > line.clauses.start
+                    && clauses[index - 1].role == Role::Header(BlockKind::Function);
+                habits::result_type(builder.text, own).filter(|_| follows_header).unwrap_or(error)
+            })?);
             Ok(())
         });
         // After a line that stops at an operator, the next one is only the rest of that mistake.
