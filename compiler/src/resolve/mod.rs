@@ -222,6 +222,7 @@ pub(crate) fn resolve(
     unit.definitions.iter().for_each(|&def| resolver.follow_assignments(def));
     if names_are_sound {
         unit.definitions.iter().for_each(|&def| resolver.check_unread_locals(def));
+        unit.definitions.iter().for_each(|&def| resolver.check_assigned_result(def));
         resolver.check_methods();
     }
     resolver.errors

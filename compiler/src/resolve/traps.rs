@@ -3,7 +3,7 @@
 use super::bind::built_in;
 use super::{Binding, Resolver, VariableKind};
 use crate::error::{CompileError, MAX_ERRORS, counted};
-use crate::syntax::{DefId, ExprId, ExprKind, Symbol};
+use crate::syntax::{DefId, ExprId, ExprKind, StmtKind, Symbol};
 use rustc_hash::FxHashSet;
 use std::ops::RangeInclusive;
 use toyc_bytecode::{Builtin, Span};
@@ -132,8 +132,7 @@ impl Resolver<'_> {
         }
     }
 
-    /// Refuses `found <= true` in a function that meant the outer `found`, and Pascal's
-    /// `square <= n * n` in `square`.
+    /// Refuses `found <= true` in a function that meant the outer `found`.
     pub(super) fn check_unread_locals(&mut self, def: DefId) {
         let Some(parent) = self.out.scopes[def].parent else { return };
         for index in 0..self.out.scopes[def].variables.len() {
@@ -142,16 +141,6 @@ impl Resolver<'_> {
                 continue;
             }
             let (name, span) = (local.name, local.span);
-            if self.is_own_name(def, name) {
-                self.report(name, |this| {
-                    let title = format!(
-                        "assigning `{}` does not give the function its result",
-                        this.show(name)
-                    );
-                    CompileError::new(title, span, "this is a local that nothing reads")
-                        .hint(OWN_NAME_HINT)
-                });
-            }
             let Some((outer, word)) = self.outer_variable(parent, name) else { continue };
             self.report(name, |this| {
                 let name = this.show(name);
@@ -162,6 +151,32 @@ impl Resolver<'_> {
                         "to change the outer variable, write `{word} {name}` in the function;\n\
                          to keep a local, give it another name"
                     ))
+            });
+        }
+    }
+
+    /// Refuses Pascal's `square <= n * n` in `square`, where nothing else uses that variable.
+    pub(super) fn check_assigned_result(&mut self, def: DefId) {
+        let (tree, names) = (self.tree, &*self.out);
+        let mut own = names.scopes[def].variables.iter().map(|&id| (id, &names.variables[id]));
+        let Some((id, local)) = own.find(|(_, it)| self.is_own_name(def, it.name)) else { return };
+        let is_it = |expr| names.variable(expr) == Some(id);
+        let mut is_meant =
+            local.kind != VariableKind::Plain || local.is_shared || local.only_counts;
+        tree.walk_block(&tree[def].body, &mut |stmt| match &tree[stmt].kind {
+            StmtKind::Return { value: Some(_), .. } => is_meant = true,
+            kind if matches!(kind.targets(), &[target] if is_it(target)) => {}
+            kind => kind.for_each_expr(|root| tree.walk(root, |expr| is_meant |= is_it(expr))),
+        });
+        if !is_meant {
+            let (name, span) = (local.name, local.span);
+            self.report(name, |this| {
+                let title = format!(
+                    "assigning `{}` does not give the function its result",
+                    this.show(name)
+                );
+                CompileError::new(title, span, "this is a local that is never used")
+                    .hint(OWN_NAME_HINT)
             });
         }
     }

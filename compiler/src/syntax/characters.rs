@@ -16,7 +16,20 @@ pub fn check(token: Token, text: &str) -> Option<CompileError> {
     match token.kind {
         Kind::Invalid if spelling.starts_with('\'') && before.ends_with(char::is_alphanumeric) => {
             let prime = Span { end: token.span.start + 1, ..token.span };
-            Some(CompileError::new("a name cannot end in `'`", prime, "").hint(PRIME_HINT))
+            Some(if before.trim_end_matches(char::is_alphabetic).ends_with('\'') {
+                CompileError::new("an apostrophe has ended this string early", prime, "")
+                    .hint(r#"write the string in double quotes, or the apostrophe as `\'`"#)
+            } else {
+                CompileError::new("a name cannot end in `'`", prime, "").hint(PRIME_HINT)
+            })
+        }
+        Kind::Invalid
+            if spelling == "?"
+                && before.ends_with(char::is_alphabetic)
+                && after.starts_with('(') =>
+        {
+            let hint = "a name holds letters, digits and `_`: write `is_even` for `even?`";
+            Some(CompileError::new("a name cannot end in `?`", token.span, "").hint(hint))
         }
         Kind::Invalid => Some(invalid(spelling, token.span)),
         Kind::Plus | Kind::Minus => glued_sign(before, spelling, after, token.span),

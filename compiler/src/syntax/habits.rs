@@ -235,6 +235,10 @@ fn at_token(stuck: &Stuck) -> Option<CompileError> {
             "a slice has no step".into(),
             "write `a[i:j]`; to reverse or skip, `push` the items in a loop",
         ),
+        (_, K::Ellipsis) if stuck.expects("]") => (
+            format!("`{word}` does not make a range"),
+            "slice with `a[i:j]`, which leaves out `j`; count with `for i <= 1 to n`",
+        ),
         (Some(K::Plus), _) if at == 1 => (
             "a statement cannot start with `+`".into(),
             "to go on from the line above, put the whole expression in parentheses",
@@ -335,23 +339,35 @@ pub fn unused_value(text: &str, tokens: &[Token], expr: &Expr) -> CompileError {
 
 /// A listing that was pasted with the numbers of its lines.
 pub fn line_numbers(text: &str, lexed: &Lexed) -> Option<CompileError> {
-    let is_numbered = |line: &&Line| match lexed.tokens[line.tokens.clone()] {
-        [number, next, ..] if text[number.span.range()].bytes().all(|b| b.is_ascii_digit()) => {
-            let is_word = text[next.span.range()].starts_with(char::is_alphabetic);
-            let is_operator =
-                matches!(next.kind, Kind::Div | Kind::Mod | Kind::In | Kind::And | Kind::Or);
-            matches!(next.kind, Kind::Colon | Kind::Dot)
-                || (is_word && !is_operator && number.span.end < next.span.start)
+    let spelling = |token: Token| &text[token.span.range()];
+    let is_number = |token| spelling(token).bytes().all(|b| b.is_ascii_digit());
+    // The lexer stops before a `)` that closes nothing.
+    let closes = |token: Token| text[token.span.end as usize..].starts_with(") ");
+    let is_spaced_word = |before: Token, next: Token| {
+        spelling(next).starts_with(char::is_alphabetic)
+            && !matches!(next.kind, Kind::Div | Kind::Mod | Kind::In | Kind::And | Kind::Or)
+            && before.span.end < next.span.start
+    };
+    let is_mark = |token: Token| matches!(token.kind, Kind::Colon | Kind::Dot);
+    let number_of = |line: &Line| match lexed.tokens[line.tokens.clone()] {
+        [number] if is_number(number) && closes(number) => Some(number.span),
+        [number, next, ..] if is_number(number) => {
+            (is_mark(next) || is_spaced_word(number, next)).then_some(number.span)
         }
-        _ => false,
+        [open, number, close, next, ..] if spelling(open) == "(" && is_number(number) => {
+            (closes(number) && is_spaced_word(close, next)).then_some(open.span.to(close.span))
+        }
+        [step, number, mark, ..] if spelling(step).eq_ignore_ascii_case("step") => {
+            (is_number(number) && is_mark(mark)).then_some(step.span.to(number.span))
+        }
+        _ => None,
     };
     // The branches of a `case` start with numbers too.
     let is_case = |line: &Line| {
         matches!(lexed.tokens[line.tokens.clone()], [first, .., last] if last.kind == Kind::Name
-        && text[first.span.range()].eq_ignore_ascii_case("case"))
+        && spelling(first).eq_ignore_ascii_case("case"))
     };
-    let numbered = lexed.lines.iter().take_while(|line| !is_case(line)).find(is_numbered)?;
-    let number = lexed.tokens[numbered.tokens.start].span;
+    let number = lexed.lines.iter().take_while(|line| !is_case(line)).find_map(number_of)?;
     let error = CompileError::new("this line starts with a line number", number, "");
     Some(error.hint("remove the numbers, and keep the indentation that follows them"))
 }
