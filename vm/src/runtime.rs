@@ -2,13 +2,13 @@
 
 use crate::console::Console;
 use crate::fault::{Fault, Outcome};
-use crate::heap::{Heap, Kind};
+use crate::heap::{Heap, Kind, Layout};
 use crate::interrupt::Interrupter;
 use crate::machine::Options;
 use crate::value::Value;
-use cranelift_entity::PrimaryMap;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use std::sync::Arc;
-use toyc_bytecode::{ConstId, Constant, FuncId, GlobalId, Program};
+use toyc_bytecode::{ConstId, Constant, FuncId, GlobalId, Program, ShapeId};
 
 pub struct Runtime {
     pub heap: Heap,
@@ -18,6 +18,7 @@ pub struct Runtime {
     /// The one value of each top-level function.
     pub(crate) functions: PrimaryMap<FuncId, Value>,
     pub(crate) globals: PrimaryMap<GlobalId, Value>,
+    pub(crate) layouts: SecondaryMap<ShapeId, Option<Layout>>,
     args: Option<Value>,
     pub(crate) console: Box<dyn Console>,
     pub(crate) deferred: Option<Box<Fault>>,
@@ -36,6 +37,7 @@ impl Runtime {
             constants: PrimaryMap::new(),
             functions: PrimaryMap::new(),
             globals: PrimaryMap::new(),
+            layouts: SecondaryMap::new(),
             args: None,
             console,
             deferred: None,

@@ -3,7 +3,7 @@
 //! A [`Value`] here is a bare word, which a collection leaves dangling.
 
 pub use crate::fault::{Fault, Outcome};
-pub use crate::heap::{Header, Heap, Kind, List, Object, Text, WORD, prefer_huge_pages};
+pub use crate::heap::{Header, Heap, Kind, Layout, List, Object, Text, WORD, prefer_huge_pages};
 pub use crate::interpreter::{Counts, Interpreter, Pause};
 pub use crate::ops::Target;
 pub use crate::runtime::Runtime;

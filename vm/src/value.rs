@@ -27,6 +27,8 @@ impl Value {
     pub const UNSET: Value = Value(0x25);
     /// A word that is no value, for code that has only one word in which to say that it failed.
     pub const NONE: u64 = 0x45;
+    /// Only ever in a record: the field holds the float in its second word.
+    pub const RAW_FLOAT: Value = Value(0x55);
 
     pub const MIN_INT: i64 = i64::MIN >> 1;
     pub const MAX_INT: i64 = i64::MAX >> 1;

@@ -4,8 +4,8 @@
 //! burst of instructions, and their operands and results are noted here.
 
 use foldhash::HashMap;
-use toyc_bytecode::{Instr, Operand, Reg};
-use toyc_vm::tier::{Interpreter, Kind, Value};
+use toyc_bytecode::{Instr, Operand, Reg, ShapeId};
+use toyc_vm::tier::{Interpreter, Kind, Layout, Value};
 use toyc_vm::{Site, Stop};
 
 #[derive(Clone, Default)]
@@ -13,6 +13,7 @@ pub struct Profile {
     instrs: HashMap<Site, InstrProfile>,
     /// For function entries and loop headers: what each live register held.
     headers: HashMap<Site, HeaderProfile>,
+    layouts: HashMap<ShapeId, Layout>,
     /// Goes up whenever something new is seen.
     pub version: u64,
     /// The last instruction that was stepped.
@@ -129,6 +130,10 @@ impl Profile {
         self.headers.get(&site)
     }
 
+    pub fn layout(&self, shape: ShapeId) -> Option<Layout> {
+        self.layouts.get(&shape).copied()
+    }
+
     /// The next step does not follow on from the last.
     pub fn interrupt(&mut self) {
         self.previous = None;
@@ -191,8 +196,12 @@ impl Profile {
         // SAFETY: the register has just been written.
         let result = unsafe { vm.register(dst) };
         self.version += u64::from(noted.result.add(result));
-        if let Instr::GetGlobal { .. } = instr {
-            noted.detail = Some(result.bits());
+        match *instr {
+            Instr::GetGlobal { .. } => noted.detail = Some(result.bits()),
+            Instr::NewRecord { shape, .. } => {
+                self.layouts.extend(noted.result.class().and_then(Layout::of_class).map(|it| (shape, it)));
+            }
+            _ => {}
         }
     }
 

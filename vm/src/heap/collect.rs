@@ -168,12 +168,9 @@ impl Tracer {
 
     #[inline(always)]
     fn scan(&mut self, object: Object) {
-        let header = object.header();
-        if !header.holds_values() {
-            return;
-        }
+        let count = object.header().values();
         // SAFETY: these fields exist and hold values, and visiting reads no field of this object.
-        let fields = unsafe { std::slice::from_raw_parts_mut(object.slot(0), header.fields()) };
+        let fields = unsafe { std::slice::from_raw_parts_mut(object.slot(0), count) };
         let (runs, rest) = fields.as_chunks_mut::<16>();
         // A long list is often all numbers, and this test of a run takes few instructions.
         for run in runs.iter_mut().filter(|run| Value::any_is_object(&run[..])) {

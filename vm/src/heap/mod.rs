@@ -10,6 +10,7 @@ mod list;
 mod map;
 mod number;
 mod object;
+mod record;
 mod region;
 mod text;
 
@@ -18,6 +19,8 @@ pub use list::List;
 pub use map::Map;
 pub use number::MAX_INTEGER_BITS;
 pub use object::{Header, Kind, Object};
+pub(crate) use record::{Field, Record};
+pub use record::Layout;
 pub use region::{Region, WORD, affordable_memory, keep_freed_memory, prefer_huge_pages};
 pub use text::Text;
 
@@ -208,10 +211,10 @@ impl Heap {
         made
     }
 
-    /// A record, a closure or a cell.
+    /// A closure or a cell.
     #[inline]
-    pub fn new_object(&mut self, kind: Kind, id: u32, fields: &[Value]) -> Outcome {
-        assert!(matches!(kind, Kind::Record | Kind::Function | Kind::Cell));
+    pub(crate) fn new_object(&mut self, kind: Kind, id: u32, fields: &[Value]) -> Outcome {
+        assert!(matches!(kind, Kind::Function | Kind::Cell));
         let object = self.allocate(kind, id, fields.len())?;
         fields.iter().enumerate().for_each(|(index, &value)| object.init(index, value));
         Ok(object.value())

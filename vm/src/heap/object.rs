@@ -1,5 +1,6 @@
 //! The layout that all heap objects share: a header word, then fields.
 
+use super::Layout;
 use crate::value::Value;
 
 /// The low byte of a header. It is even, so that it is never mistaken for a forwarding address.
@@ -14,10 +15,12 @@ pub enum Kind {
     Cell = 10,
     Map = 12,
     Text = 14,
-    // The fields of the kinds above are all values. Those of the kinds below are raw.
-    Bytes = 16,
-    Float = 18,
-    BigInt = 20,
+    /// A record with raw words after its fields. Every word of the kinds above is a value, and
+    /// no word of the kinds below is.
+    FloatRecord = 16,
+    Bytes = 18,
+    Float = 20,
+    BigInt = 22,
 }
 
 /// From the low end: the kind (8 bits), a shape or function id (24), the number of fields (30),
@@ -74,9 +77,13 @@ impl Header {
         (self.0 >> Header::FIELDS_SHIFT) as usize & Header::MAX_FIELDS
     }
 
+    /// How many of the fields hold values. Those come first, and the rest are raw.
     #[inline(always)]
-    pub(super) fn holds_values(self) -> bool {
-        self.kind() < Kind::Bytes
+    pub(crate) fn values(self) -> usize {
+        if self.kind() < Kind::FloatRecord {
+            return self.fields();
+        }
+        Layout::of_class(self.class()).map_or(0, |layout| self.fields() - layout.raw_words())
     }
 }
 
@@ -153,10 +160,9 @@ impl Object {
         self.get(index).untag_object()
     }
 
-    /// The fields of a record, a closure or a cell.
+    /// A field of a closure or a cell.
     pub fn field(self, index: usize) -> Option<Value> {
-        let header = self.header();
-        (header.holds_values() && index < header.fields()).then(|| self.get(index))
+        (index < self.header().values()).then(|| self.get(index))
     }
 }
 

@@ -142,10 +142,11 @@ forms! { cpu;
     AnyGetIndex => cpu.any_get_index(),
     AnySetIndex => cpu.any_set_index(),
 
-    NewObject1 => cpu.new_object(Some(1)),
-    NewObject2 => cpu.new_object(Some(2)),
-    NewObject3 => cpu.new_object(Some(3)),
-    NewObject => cpu.new_object(None),
+    NewObject1 => cpu.new_object(1, 0),
+    NewObject2 => cpu.new_object(2, 0),
+    NewObject3 => cpu.new_object(3, 0),
+    NewObject => cpu.new_object(cpu.op().selector.into(), 0),
+    NewFloatRecord => cpu.new_float_record(),
     NewList => cpu.new_list(),
 
     ListLength => cpu.give(Value::size(cpu.get(Reg(0)).as_list()?.len())),

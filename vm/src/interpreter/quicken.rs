@@ -118,7 +118,10 @@ impl Interpreter {
             Instr::GetField { field: id, .. } | Instr::SetField { field: id, .. } => {
                 let form = if instr.dst().is_some() { Form::GetField } else { Form::SetField };
                 match self.runtime.find_field(operands[0], id) {
-                    Some((record, index)) => field(op, form, record.header(), index),
+                    Some((record, index)) => {
+                        op.selector = record.raw_index(index).map_or(0, |raw| (raw - index) as u8);
+                        field(op, form, record.header(), index)
+                    }
                     None if is_list
                         && form == Form::GetField
                         && self.runtime.program.fields[id] == "length" =>
@@ -128,14 +131,16 @@ impl Interpreter {
                     None => Form::Slow,
                 }
             }
-            Instr::NewCell { ref src, .. } => object(op, Kind::Cell, 0, std::slice::from_ref(src)),
+            Instr::NewCell { ref src, .. } => {
+                object(op, Header::new(Kind::Cell, 0, 1), std::slice::from_ref(src))
+            }
             Instr::NewClosure { function, ref captures, .. } => {
-                object(op, Kind::Function, function.as_u32(), captures)
+                object(op, Header::new(Kind::Function, function.as_u32(), captures.len()), captures)
             }
             Instr::NewRecord { shape, ref values, .. } => {
-                object(op, Kind::Record, shape.as_u32(), values)
+                object(op, self.runtime.layout(shape, operands).header(values.len()), values)
             }
-            Instr::NewList { ref items, .. } => object(op, Kind::List, 0, items),
+            Instr::NewList { ref items, .. } => object(op, Header::new(Kind::List, 0, 0), items),
             Instr::GetIndex { index: Operand::Reg(_), .. } if is_list => Form::GetItemR,
             Instr::GetIndex { .. } if is_list => Form::GetItemK,
             Instr::GetIndex { .. } => Form::AnyGetIndex,
@@ -312,12 +317,13 @@ fn field(op: &mut Op, form: Form, header: Header, index: usize) -> Form {
     form
 }
 
-fn object(op: &mut Op, kind: Kind, id: u32, operands: &[Operand]) -> Form {
+fn object(op: &mut Op, header: Header, operands: &[Operand]) -> Form {
     let Ok(count) = u8::try_from(operands.len()) else { return Form::Slow };
-    (op.selector, op.cache) = (count, Header::new(kind, id, 0).class());
+    (op.selector, op.cache) = (count, header.class());
     op.target = operands.as_ptr().cast_mut().cast();
     match count {
-        _ if kind == Kind::List => Form::NewList,
+        _ if header.kind() == Kind::List => Form::NewList,
+        _ if header.kind() == Kind::FloatRecord => Form::NewFloatRecord,
         1 => Form::NewObject1,
         2 => Form::NewObject2,
         3 => Form::NewObject3,

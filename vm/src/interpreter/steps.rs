@@ -3,7 +3,7 @@
 
 use super::cpu::Source::{Const, Either, Reg};
 use super::cpu::{Cpu, Flow, Source};
-use crate::heap::{Header, Kind, List, Object};
+use crate::heap::{Header, Kind, Layout, List, Object};
 use crate::ops::{float_arith, holds, int_arith};
 use crate::runtime::Runtime;
 use crate::value::Value;
@@ -261,8 +261,15 @@ impl Cpu<'_> {
     /// Reads from a record, a cell or a closure.
     #[inline(always)]
     pub fn get_field(&mut self) -> Option<Flow> {
+        let field = self.cached_field()?;
         // SAFETY: all objects of a class have the same fields.
-        self.give(unsafe { *self.cached_field()? })
+        let mut value = unsafe { *field };
+        if value == Value::RAW_FLOAT {
+            std::hint::cold_path();
+            // SAFETY: the field's second word is this far on.
+            value = Value::float(unsafe { *field.add(self.op().selector.into()).cast() })?;
+        }
+        self.give(value)
     }
 
     #[inline(always)]
@@ -342,13 +349,18 @@ impl Cpu<'_> {
         self.give_answer(answer)
     }
 
-    /// Makes a record, a closure or a cell. `count` is `None` for a form that serves any.
     #[inline(always)]
-    pub fn new_object(&mut self, count: Option<usize>) -> Option<Flow> {
-        let count = count.unwrap_or(self.op().selector.into());
-        let address = self.vm.runtime.heap.bump(1 + count)?;
+    pub fn new_float_record(&mut self) -> Option<Flow> {
+        self.new_object(self.op().selector.into(), Layout::of_class(self.op().cache)?.raw_words())
+    }
+
+    /// Makes a record, a closure or a cell of `count` operands.
+    #[inline(always)]
+    pub fn new_object(&mut self, count: usize, raw_words: usize) -> Option<Flow> {
+        let header = Header::with_class(self.op().cache, count + raw_words);
+        let address = self.vm.runtime.heap.bump(1 + count + raw_words)?;
         // SAFETY: `bump` made the room.
-        let object = unsafe { Object::place(address, Header::with_class(self.op().cache, count)) };
+        let object = unsafe { Object::place(address, header) };
         self.fill(object, count);
         self.give(object.value())
     }

@@ -9,6 +9,7 @@ mod compare;
 mod containers;
 mod convert;
 mod loops;
+mod records;
 mod show;
 mod types;
 
@@ -70,8 +71,9 @@ impl Runtime {
             (Instr::NewList { .. }, _) => self.heap.new_list(&[operands]),
             (Instr::Extend { .. }, &[list, src]) => self.extend(list, src).map(done),
             (Instr::NewMap { .. }, []) => self.heap.new_map(),
-            (Instr::NewRecord { shape, .. }, _) => {
-                self.heap.new_object(Kind::Record, shape.as_u32(), operands)
+            (&Instr::NewRecord { shape, .. }, _) => {
+                let layout = self.layout(shape, operands);
+                self.heap.new_record(layout, operands)
             }
             (Instr::GetIndex { .. }, &[container, index]) => self.get_index(container, index),
             (Instr::SetIndex { .. }, &[container, index, src]) => {

@@ -2,7 +2,7 @@
 
 use super::convert::Number;
 use crate::fault::{Fault, Outcome};
-use crate::heap::Kind;
+use crate::heap::{Field, Kind};
 use crate::runtime::Runtime;
 use crate::value::Value;
 use num_bigint::BigInt;
@@ -122,35 +122,38 @@ impl Writer<'_> {
             value = loop {
                 self.has_room()?;
                 let Some(open) = path.last_mut() else { return Some(()) };
-                if let Some(item) = self.next_item(open) {
-                    break item;
+                match self.next_item(open) {
+                    Some(Field::Value(item)) => break item,
+                    Some(Field::Float(x)) => float(self.text, x),
+                    None => {
+                        self.text.extend(brackets(open.container).map(|(_, close)| close));
+                        on_path.remove(&open.container.bits());
+                        path.pop();
+                    }
                 }
-                self.text.extend(brackets(open.container).map(|(_, close)| close));
-                on_path.remove(&open.container.bits());
-                path.pop();
             };
         }
     }
 
     /// Writes what comes before the container's next item, and gives the item.
-    fn next_item(&mut self, open: &mut Open) -> Option<Value> {
+    fn next_item(&mut self, open: &mut Open) -> Option<Field> {
         let comma = if open.next == 0 { "" } else { ", " };
         let (index, item) = if let Some(list) = open.container.as_list() {
             let item = *list.items().get(open.next)?;
             self.text.push_str(comma);
-            (open.next, item)
+            (open.next, Field::Value(item))
         } else if let Some(map) = open.container.as_map() {
             let (index, key, item) = map.entry_from(open.next)?;
             self.text.push_str(comma);
             self.scalar(key)?;
             self.text.push_str(": ");
-            (index, item)
+            (index, Field::Value(item))
         } else {
-            let record = open.container.as_object()?;
+            let record = open.container.as_record()?;
             let name =
                 &self.runtime.program.fields[*self.runtime.fields_of(record).get(open.next)?];
             self.text.extend([comma, name, ": "]);
-            (open.next, record.field(open.next)?)
+            (open.next, record.get(open.next)?)
         };
         open.next = index + 1;
         Some(item)
@@ -199,7 +202,7 @@ impl Writer<'_> {
 fn brackets(value: Value) -> Option<(char, char)> {
     match value.as_object()?.header().kind() {
         Kind::List => Some(('[', ']')),
-        Kind::Map | Kind::Record => Some(('{', '}')),
+        Kind::Map | Kind::Record | Kind::FloatRecord => Some(('{', '}')),
         _ => None,
     }
 }

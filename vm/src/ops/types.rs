@@ -25,7 +25,7 @@ impl Type {
             Some(Kind::Text) => Type::String,
             Some(Kind::List) => Type::List,
             Some(Kind::Map) => Type::Map,
-            Some(Kind::Record) => Type::Record,
+            Some(Kind::Record | Kind::FloatRecord) => Type::Record,
             Some(Kind::Function) => Type::Function,
             None if value.is_int() => Type::Integer,
             None if value.is_float() => Type::Float,

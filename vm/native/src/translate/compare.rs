@@ -8,7 +8,7 @@ use crate::profile::{InstrProfile, Seen};
 use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
 use cranelift_codegen::ir::{self, InstBuilder};
 use toyc_bytecode::Comparison;
-use toyc_vm::tier::{Kind, Value};
+use toyc_vm::tier::{Kind, Layout, Value};
 
 /// A side of a branch is rare if the other has been taken this many times as often.
 const RARE: u32 = 16;
@@ -101,7 +101,7 @@ impl Translator<'_> {
         let is_unique = |slot: Slot| match (slot, slot.ty()) {
             (Slot::Constant(_, known), _) if known.only(atoms) => true,
             (_, Type::Object(class)) => {
-                [Kind::Record as u8, Kind::Function as u8].contains(&(class as u8))
+                Layout::of_class(class).is_some() || class as u8 == Kind::Function as u8
             }
             (_, ty) => ty == Type::Bool,
         };

@@ -1,20 +1,20 @@
-//! Globals, lists, records, closures and cells: reading, writing and allocating them.
+//! Reading and writing globals, lists, closures and cells.
 
 use super::Translator;
 use super::emit::Area;
-use super::guards::{HEADER_OFFSET, Int, field_offset};
+use super::guards::{Int, field_offset};
 use super::known::Place;
 use super::state::{Range, Slot, Type};
 use crate::helpers;
 use crate::profile::{InstrProfile, Seen};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, InstBuilder};
-use toyc_bytecode::{FieldId, GlobalId, Instr, ShapeId};
-use toyc_vm::tier::{Header, Heap, Kind, List, Value, WORD};
+use toyc_bytecode::GlobalId;
+use toyc_vm::tier::{Heap, Kind, List, Value, WORD};
 
 const LIST: u32 = Kind::List as u32;
 
-impl<'a> Translator<'a> {
+impl Translator<'_> {
     fn global_address(&self, global: GlobalId) -> usize {
         self.world.addresses.globals + WORD * global.as_u32() as usize
     }
@@ -125,75 +125,6 @@ impl<'a> Translator<'a> {
         }
     }
 
-    /// The classes that the record is likely to have, each with the field's place in it.
-    fn places(&self, record: Slot, field: FieldId, seen: Seen) -> Option<Vec<(u32, usize)>> {
-        let likely = record.likely(seen);
-        let place = |class: u32| {
-            let shape = (class as u8 == Kind::Record as u8)
-                .then(|| ShapeId::from_u32(class >> Header::ID_SHIFT))?;
-            Some((class, self.world.program.shapes[shape].iter().position(|&it| it == field)?))
-        };
-        likely.classes().map(place).collect::<Option<Vec<_>>>().filter(|places| !places.is_empty())
-    }
-
-    /// An address from which the field is at `field_offset(0)`, for a record of any of `places`.
-    fn field_address(&mut self, record: Slot, places: &[(u32, usize)]) -> ir::Value {
-        let ((class, index), others) = (places[0], &places[1..]);
-        let in_first = |this: &mut Self| {
-            let object = this.object(record, class);
-            this.cursor.ins().iadd_imm_s(object, (WORD * index) as i64)
-        };
-        if others.is_empty() {
-            return in_first(self);
-        }
-        let word = self.tagged(record);
-        let found = self.class_of(word);
-        let differs = self.cursor.ins().icmp_imm_u(IntCC::NotEqual, found, i64::from(class));
-        let here = |this: &mut Self| this.cursor.ins().iadd_imm_s(word, (WORD * index) as i64);
-        self.either(differs, false, |this| this.field_address(record, others), here)
-    }
-
-    pub(super) fn get_field(
-        &mut self,
-        instr: &'a Instr,
-        record: Slot,
-        field: FieldId,
-        seen: &InstrProfile,
-    ) -> Slot {
-        if let Some(places) = self.places(record, field, seen.operands[0]) {
-            let place = Place::Field(self.tagged(record), field);
-            self.recall(place, |this| {
-                let address = this.field_address(record, &places);
-                Slot::Held(this.load(Area::Fields, address, field_offset(0)), Type::Any)
-            })
-        } else if self.is_list(record, seen.operands[0])
-            && self.world.program.fields[field] == "length"
-        {
-            let list = self.object(record, LIST);
-            self.length(list).slot()
-        } else {
-            self.apply(instr)
-        }
-    }
-
-    pub(super) fn set_field(
-        &mut self,
-        instr: &'a Instr,
-        record: Slot,
-        field: FieldId,
-        src: Slot,
-        seen: &InstrProfile,
-    ) {
-        if let Some(places) = self.places(record, field, seen.operands[0]) {
-            let address = self.field_address(record, &places);
-            self.write(Area::Fields, address, field_offset(0), src, seen.operands[1]);
-            let place = Place::Field(self.tagged(record), field);
-            self.stored(place, src);
-        } else {
-            self.apply(instr);
-        }
-    }
-
     pub(super) fn get_cell(&mut self, cell: Slot) -> Slot {
         let cell = self.object(cell, Kind::Cell as u32);
         self.recall(Place::Cell(cell), |this| {
@@ -255,75 +186,5 @@ impl<'a> Translator<'a> {
             .ins()
             .iadd_imm_s(address, (self.world.addresses.nursery as i64).wrapping_neg());
         self.test(condition, offset, Heap::NURSERY_BYTES as i64)
-    }
-
-    /// Takes `words` from the nursery, and gives the tagged address of an object placed there.
-    fn allocate(&mut self, words: usize) -> ir::Value {
-        let heap = self.world.addresses.heap;
-        let start = self.load_at(Area::Context, heap + Heap::TOP_OFFSET);
-        let end = self.cursor.ins().iadd_imm_s(start, (words * WORD) as i64);
-        let is_full = |this: &mut Self| {
-            let limit = this.load_at(Area::Context, heap + Heap::LIMIT_OFFSET);
-            this.cursor.ins().icmp(IntCC::UnsignedGreaterThan, end, limit)
-        };
-        let condition = is_full(self);
-        self.rarely(condition, |this| {
-            let bytes = this.word((words * WORD) as u64);
-            this.rare_helper(helpers::refill as *const (), bytes, bytes);
-            let condition = is_full(this);
-            this.leave_if(condition);
-        });
-        self.store_at(Area::Context, end, heap + Heap::TOP_OFFSET);
-        self.cursor.ins().iadd_imm_s(start, Value::OBJECT_TAG as i64)
-    }
-
-    fn initialise(&mut self, area: Area, object: ir::Value, header: Header, fields: &[ir::Value]) {
-        let header = self.word(header.bits());
-        self.store(Area::Fixed, header, object, HEADER_OFFSET);
-        fields
-            .iter()
-            .enumerate()
-            .for_each(|(index, &value)| self.store(area, value, object, field_offset(index)));
-    }
-
-    /// A record, a closure or a cell, of the instruction's operands.
-    pub(super) fn new_object(&mut self, instr: &'a Instr, kind: Kind, id: u32) -> Slot {
-        let operands = self.operands(instr);
-        if operands.len() > 64 {
-            return self.apply(instr);
-        }
-        let fields: Vec<ir::Value> = operands.iter().map(|&slot| self.tagged(slot)).collect();
-        let (object, header) =
-            (self.allocate(1 + fields.len()), Header::new(kind, id, fields.len()));
-        self.initialise(
-            if kind == Kind::Function { Area::Fixed } else { Area::Fields },
-            object,
-            header,
-            &fields,
-        );
-        for (index, slot) in operands.into_iter().enumerate() {
-            let place = match *instr {
-                Instr::NewRecord { shape, .. } => {
-                    Place::Field(object, self.world.program.shapes[shape][index])
-                }
-                Instr::NewCell { .. } => Place::Cell(object),
-                _ => Place::Capture(object, index),
-            };
-            self.remember(place, slot);
-        }
-        Slot::Held(object, Type::Object(header.class()))
-    }
-
-    pub(super) fn new_list(&mut self, items: &[Slot]) -> Slot {
-        let len = items.len();
-        let mut items: Vec<ir::Value> = items.iter().map(|&slot| self.tagged(slot)).collect();
-        items.resize(List::literal_capacity(len), self.word(0));
-        let list = self.allocate(List::words(len));
-        let array = self.cursor.ins().iadd_imm_s(list, (WORD * (1 + List::FIELDS)) as i64);
-        let mut fields = [array; List::FIELDS];
-        fields[List::LENGTH] = self.word(Value::size(len).bits());
-        self.initialise(Area::Lists, list, Header::new(Kind::List, 0, List::FIELDS), &fields);
-        self.initialise(Area::Items, array, Header::new(Kind::Array, 0, items.len()), &items);
-        Slot::Held(list, Type::Object(LIST))
     }
 }

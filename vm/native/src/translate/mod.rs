@@ -5,6 +5,7 @@
 //! target. Inlining a call is walking the callee with one more [`Activation`]. Loops need no
 //! fixed point, because the profile says what types to expect at their headers.
 
+mod allocation;
 mod arith;
 mod builtins;
 mod calls;
@@ -19,6 +20,7 @@ mod leave;
 mod loops;
 mod maps;
 mod memory;
+mod records;
 mod state;
 mod strings;
 
@@ -217,7 +219,8 @@ impl<'a> Translator<'a> {
             self.cursor.set_srcloc(ir::SourceLoc::new(self.body().pc as u32));
         }
         let seen = self.seen();
-        if self.cursor.func.dfg.num_insts() > MAX_SIZE || (seen.is_none() && needs_profile(instr)) {
+        let is_unsettled = matches!(*instr, Instr::NewRecord { shape, .. } if self.request.profile.layout(shape).is_none());
+        if self.cursor.func.dfg.num_insts() > MAX_SIZE || (seen.is_none() && (needs_profile(instr) || is_unsettled)) {
             return self.leave();
         }
         // Arithmetic that has not run yet is most likely on integers.
@@ -283,10 +286,10 @@ impl<'a> Translator<'a> {
             }
             Instr::GetCapture { closure, index, .. } => self.capture(self.get(closure), index),
 
-            Instr::NewList { ref items, .. } if items.len() <= 64 => {
+            Instr::NewList { ref items, .. } if items.len() <= allocation::MAX_FIELDS => {
                 self.new_list(&self.operands(instr))
             }
-            Instr::NewRecord { shape, .. } => self.new_object(instr, Kind::Record, shape.as_u32()),
+            Instr::NewRecord { shape, .. } => self.new_record(instr, shape),
             Instr::GetIndex { container, index, .. } => {
                 self.get_index(self.get(container), self.operand(index), &seen)
             }

@@ -1,0 +1,101 @@
+//! Making objects in the nursery.
+
+use super::Translator;
+use super::emit::Area;
+use super::guards::{HEADER_OFFSET, field_offset};
+use super::known::Place;
+use super::records::Field;
+use super::state::{Slot, Type};
+use crate::helpers;
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{self, InstBuilder};
+use toyc_bytecode::{Instr, ShapeId};
+use toyc_vm::tier::{Header, Heap, Kind, List, Value, WORD};
+
+/// A larger object is left to the VM.
+pub const MAX_FIELDS: usize = 64;
+const LIST: u32 = Kind::List as u32;
+
+impl<'a> Translator<'a> {
+    /// Takes `words` from the nursery, and gives the tagged address of an object placed there.
+    fn allocate(&mut self, words: usize) -> ir::Value {
+        let heap = self.world.addresses.heap;
+        let start = self.load_at(Area::Context, heap + Heap::TOP_OFFSET);
+        let end = self.cursor.ins().iadd_imm_s(start, (words * WORD) as i64);
+        let is_full = |this: &mut Self| {
+            let limit = this.load_at(Area::Context, heap + Heap::LIMIT_OFFSET);
+            this.cursor.ins().icmp(IntCC::UnsignedGreaterThan, end, limit)
+        };
+        let condition = is_full(self);
+        self.rarely(condition, |this| {
+            let bytes = this.word((words * WORD) as u64);
+            this.rare_helper(helpers::refill as *const (), bytes, bytes);
+            let condition = is_full(this);
+            this.leave_if(condition);
+        });
+        self.store_at(Area::Context, end, heap + Heap::TOP_OFFSET);
+        self.cursor.ins().iadd_imm_s(start, Value::OBJECT_TAG as i64)
+    }
+
+    fn initialise(&mut self, area: Area, object: ir::Value, header: Header, fields: &[ir::Value]) {
+        let header = self.word(header.bits());
+        self.store(Area::Fixed, header, object, HEADER_OFFSET);
+        fields
+            .iter()
+            .enumerate()
+            .for_each(|(index, &value)| self.store(area, value, object, field_offset(index)));
+    }
+
+    pub(super) fn new_record(&mut self, instr: &'a Instr, shape: ShapeId) -> Slot {
+        let operands = self.operands(instr);
+        let layout = self.request.profile.layout(shape).filter(|_| operands.len() <= MAX_FIELDS);
+        let Some(layout) = layout else { return self.apply(instr) };
+        let fields = (0..operands.len()).map(|index| Field::of(layout, index, operands.len()));
+        let words: Vec<ir::Value> = (fields.clone().zip(&operands))
+            .map(|(field, &slot)| {
+                self.tagged(if field.keeps_raw(slot) { Slot::word(Value::RAW_FLOAT) } else { slot })
+            })
+            .collect();
+        let header = layout.header(words.len());
+        let record = self.allocate(1 + header.fields());
+        self.initialise(Area::Fields, record, header, &words);
+        for ((field, &slot), &id) in fields.zip(&operands).zip(&self.world.program.shapes[shape]) {
+            if field.keeps_raw(slot) {
+                self.store_float(record, field, slot);
+            }
+            self.remember(Place::Field(record, id), slot);
+        }
+        Slot::Held(record, Type::Object(header.class()))
+    }
+
+    /// A closure or a cell, of the instruction's operands.
+    pub(super) fn new_object(&mut self, instr: &'a Instr, kind: Kind, id: u32) -> Slot {
+        let operands = self.operands(instr);
+        if operands.len() > MAX_FIELDS {
+            return self.apply(instr);
+        }
+        let fields: Vec<ir::Value> = operands.iter().map(|&slot| self.tagged(slot)).collect();
+        let (object, header) =
+            (self.allocate(1 + fields.len()), Header::new(kind, id, fields.len()));
+        let is_cell = kind == Kind::Cell;
+        self.initialise(if is_cell { Area::Fields } else { Area::Fixed }, object, header, &fields);
+        for (index, slot) in operands.into_iter().enumerate() {
+            let place = if is_cell { Place::Cell(object) } else { Place::Capture(object, index) };
+            self.remember(place, slot);
+        }
+        Slot::Held(object, Type::Object(header.class()))
+    }
+
+    pub(super) fn new_list(&mut self, items: &[Slot]) -> Slot {
+        let len = items.len();
+        let mut items: Vec<ir::Value> = items.iter().map(|&slot| self.tagged(slot)).collect();
+        items.resize(List::literal_capacity(len), self.word(0));
+        let list = self.allocate(List::words(len));
+        let array = self.cursor.ins().iadd_imm_s(list, (WORD * (1 + List::FIELDS)) as i64);
+        let mut fields = [array; List::FIELDS];
+        fields[List::LENGTH] = self.word(Value::size(len).bits());
+        self.initialise(Area::Lists, list, Header::new(Kind::List, 0, List::FIELDS), &fields);
+        self.initialise(Area::Items, array, Header::new(Kind::Array, 0, items.len()), &items);
+        Slot::Held(list, Type::Object(LIST))
+    }
+}
