@@ -13,7 +13,7 @@ pub struct Facts {
     pub gives_nil: bool,
     /// Whether the mode has left a call in tail position as a `Call`. Such a frame must keep its
     /// variables alive, because that cost is what `--no-tco` is there to show.
-    keeps_variables: bool,
+    pub keeps_variables: bool,
 }
 
 pub struct Loop {

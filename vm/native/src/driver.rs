@@ -380,7 +380,13 @@ impl Driver {
         let is_due = entry.failures + departure.frames / 64 >= self.pace.failures
             && entry.compilations < MAX_COMPILATIONS;
         let version = entry.version;
+        let gambles = entry.unit.as_ref().map_or(&[][..], |unit| &unit.translated.gambles);
+        let gamble = vm.site().filter(|site| gambles.contains(site));
         self.burst(vm, self.pace.aftermath, None)?;
+        // If the program has done nothing new, it was the gamble that failed.
+        if let Some(site) = gamble.filter(|_| is_due && self.profile.version == version) {
+            self.profile.note_lost_gamble(site);
+        }
         if is_due
             && self.profile.version != version
             && self.compiling != Some(departure.unit)

@@ -3,7 +3,7 @@
 //! The interpreter itself records nothing. Once a run is hot, it is stepped through a short
 //! burst of instructions, and their operands and results are noted here.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use toyc_bytecode::{Instr, Operand, Reg, ShapeId};
 use toyc_vm::tier::{Interpreter, Kind, Layout, Value};
 use toyc_vm::{Site, Stop};
@@ -14,6 +14,8 @@ pub struct Profile {
     /// For function entries and loop headers: what each live register held.
     headers: HashMap<Site, HeaderProfile>,
     layouts: HashMap<ShapeId, Layout>,
+    /// Where native code has gambled on work that lay ahead, and has kept leaving over it.
+    lost_gambles: HashSet<Site>,
     /// Goes up whenever something new is seen.
     pub version: u64,
     /// The last instruction that was stepped.
@@ -26,8 +28,35 @@ pub struct InstrProfile {
     pub result: Seen,
     /// For a global: the last value read. For a call that spreads a list: its length.
     pub detail: Option<u64>,
-    /// For a branch: how often it has gone on, and how often it has jumped.
+    pub branch: BranchProfile,
+}
+
+/// A small branch predictor, as a stand-in for the processor's.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct BranchProfile {
+    /// How often it has gone on, and how often it has jumped.
     pub outcomes: [u32; 2],
+    /// The last four outcomes, a bit each.
+    history: u8,
+    /// For each history, the outcome that last followed it.
+    guesses: u16,
+    misses: u32,
+}
+
+impl BranchProfile {
+    fn note(&mut self, jumped: bool) {
+        let (count, bit) = (&mut self.outcomes[usize::from(jumped)], 1 << self.history);
+        *count = count.saturating_add(1);
+        if (self.guesses & bit != 0) != jumped {
+            (self.guesses, self.misses) = (self.guesses ^ bit, self.misses.saturating_add(1));
+        }
+        self.history = (self.history << 1 | u8::from(jumped)) & 15;
+    }
+
+    /// A few misses go to learning any pattern.
+    pub fn is_erratic(self) -> bool {
+        self.misses.saturating_sub(8) > self.outcomes[0] / 6 + self.outcomes[1] / 6
+    }
 }
 
 #[derive(Clone, Default)]
@@ -134,6 +163,14 @@ impl Profile {
         self.layouts.get(&shape).copied()
     }
 
+    pub fn has_lost(&self, site: Site) -> bool {
+        self.lost_gambles.contains(&site)
+    }
+
+    pub fn note_lost_gamble(&mut self, site: Site) {
+        self.version += u64::from(self.lost_gambles.insert(site));
+    }
+
     /// The next step does not follow on from the last.
     pub fn interrupt(&mut self) {
         self.previous = None;
@@ -178,9 +215,7 @@ impl Profile {
         if vm.depth() < depth || (!may_jump && next == Some(Site { pc: site.pc + 1, ..site })) {
             self.note_result(vm);
         } else if may_jump && let Some(noted) = self.instrs.get_mut(&site) {
-            let count =
-                &mut noted.outcomes[usize::from(next != Some(Site { pc: site.pc + 1, ..site }))];
-            *count = count.saturating_add(1);
+            noted.branch.note(next != Some(Site { pc: site.pc + 1, ..site }));
         }
         vm.finish_unwinding();
         self.previous = Some(site);
@@ -199,7 +234,8 @@ impl Profile {
         match *instr {
             Instr::GetGlobal { .. } => noted.detail = Some(result.bits()),
             Instr::NewRecord { shape, .. } => {
-                self.layouts.extend(noted.result.class().and_then(Layout::of_class).map(|it| (shape, it)));
+                self.layouts
+                    .extend(noted.result.class().and_then(Layout::of_class).map(|it| (shape, it)));
             }
             _ => {}
         }

@@ -16,6 +16,8 @@ pub struct World {
     pub max_depth: usize,
     /// Whether to keep the counts of `--stats`.
     pub counts: bool,
+    /// For tests: gamble wherever it is possible, whether or not it pays.
+    pub stress: bool,
     pub addresses: Addresses,
     facts: PrimaryMap<FuncId, OnceLock<Box<Facts>>>,
     assignments: OnceLock<SecondaryMap<GlobalId, Assignments>>,
@@ -49,6 +51,7 @@ impl World {
             constants: program.constants.keys().map(constant).collect(),
             max_depth: vm.runtime.options().max_depth,
             counts: vm.runtime.options().count,
+            stress: vm.runtime.options().stress,
             addresses: Addresses {
                 context: std::ptr::from_ref(context).expose_provenance(),
                 table: context.table.as_ptr().expose_provenance(),

@@ -19,8 +19,8 @@ pub use list::List;
 pub use map::Map;
 pub use number::MAX_INTEGER_BITS;
 pub use object::{Header, Kind, Object};
-pub(crate) use record::{Field, Record};
 pub use record::Layout;
+pub(crate) use record::{Field, Record};
 pub use region::{Region, WORD, affordable_memory, keep_freed_memory, prefer_huge_pages};
 pub use text::Text;
 
@@ -218,6 +218,16 @@ impl Heap {
         let object = self.allocate(kind, id, fields.len())?;
         fields.iter().enumerate().for_each(|(index, &value)| object.init(index, value));
         Ok(object.value())
+    }
+
+    /// A list, a record, a closure or a cell.
+    pub fn new_of_class(&mut self, class: u32, values: &[Value]) -> Outcome {
+        match Layout::of_class(class) {
+            Some(layout) => self.new_record(layout, values),
+            None if class == Kind::List as u32 => self.new_list(&[values]),
+            None if class == Kind::Cell as u32 => self.new_object(Kind::Cell, 0, values),
+            None => self.new_object(Kind::Function, class >> Header::ID_SHIFT, values),
+        }
     }
 
     /// Sets a field of a record or a cell.

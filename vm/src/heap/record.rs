@@ -33,7 +33,7 @@ impl Layout {
     const HALF: u32 = 12;
 
     /// The layout for a shape whose first record holds `values`.
-    pub(crate) fn suiting(shape: ShapeId, values: &[Value]) -> Layout {
+    pub fn suiting(shape: ShapeId, values: &[Value]) -> Layout {
         let fits = shape.as_u32() >> Layout::HALF == 0 && values.len() <= 64;
         let floats = (0..Layout::HALF).zip(values).filter(|(_, it)| it.as_any_float().is_some());
         Layout { shape, floats: if fits { floats.map(|(index, _)| 1 << index).sum() } else { 0 } }

@@ -2,8 +2,8 @@
 
 use super::Interpreter;
 use super::stack::Link;
-use crate::fault::{FailureKind, Fault};
-use crate::heap::WORD;
+use crate::fault::{FailureKind, Fault, Outcome};
+use crate::heap::{Heap, WORD};
 use crate::interrupt::Interrupter;
 use crate::machine::{Options, Site, Stop};
 use crate::runtime::Runtime;
@@ -98,6 +98,15 @@ impl Interpreter {
             self.ip = destination.entry.add(site.pc);
         }
         Ok(self.fp)
+    }
+
+    /// Makes a value for a frame that is being written out.
+    #[inline]
+    pub fn restore_value(
+        &mut self,
+        make: impl FnOnce(&mut Heap) -> Outcome,
+    ) -> Result<Value, Stop> {
+        make(&mut self.runtime.heap).map_err(|fault| self.fail(*fault))
     }
 }
 

@@ -1,16 +1,16 @@
 //! Making objects in the nursery.
 
-use super::Translator;
 use super::emit::Area;
 use super::guards::{HEADER_OFFSET, field_offset};
 use super::known::Place;
 use super::records::Field;
 use super::state::{Slot, Type};
+use super::{Strategy, Translator};
 use crate::helpers;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, InstBuilder};
 use toyc_bytecode::{Instr, ShapeId};
-use toyc_vm::tier::{Header, Heap, Kind, List, Value, WORD};
+use toyc_vm::tier::{Header, Heap, Kind, Layout, List, Value, WORD};
 
 /// A larger object is left to the VM.
 pub const MAX_FIELDS: usize = 64;
@@ -46,17 +46,28 @@ impl<'a> Translator<'a> {
             .for_each(|(index, &value)| self.store(area, value, object, field_offset(index)));
     }
 
+    /// `None` until a record of the shape has been seen.
+    pub(super) fn layout(&self, shape: ShapeId) -> Option<Layout> {
+        match self.request.strategy {
+            Strategy::Plain => Some(Layout::suiting(shape, &[])),
+            _ => self.request.profile.layout(shape),
+        }
+    }
+
     pub(super) fn new_record(&mut self, instr: &'a Instr, shape: ShapeId) -> Slot {
         let operands = self.operands(instr);
-        let layout = self.request.profile.layout(shape).filter(|_| operands.len() <= MAX_FIELDS);
+        let layout = self.layout(shape).filter(|_| operands.len() <= MAX_FIELDS);
         let Some(layout) = layout else { return self.apply(instr) };
+        let header = layout.header(operands.len());
+        if let Some(unmade) = self.unmade(header.class(), &operands) {
+            return unmade;
+        }
         let fields = (0..operands.len()).map(|index| Field::of(layout, index, operands.len()));
         let words: Vec<ir::Value> = (fields.clone().zip(&operands))
             .map(|(field, &slot)| {
                 self.tagged(if field.keeps_raw(slot) { Slot::word(Value::RAW_FLOAT) } else { slot })
             })
             .collect();
-        let header = layout.header(words.len());
         let record = self.allocate(1 + header.fields());
         self.initialise(Area::Fields, record, header, &words);
         for ((field, &slot), &id) in fields.zip(&operands).zip(&self.world.program.shapes[shape]) {
@@ -74,9 +85,12 @@ impl<'a> Translator<'a> {
         if operands.len() > MAX_FIELDS {
             return self.apply(instr);
         }
+        let header = Header::new(kind, id, operands.len());
+        if let Some(unmade) = self.unmade(header.class(), &operands) {
+            return unmade;
+        }
         let fields: Vec<ir::Value> = operands.iter().map(|&slot| self.tagged(slot)).collect();
-        let (object, header) =
-            (self.allocate(1 + fields.len()), Header::new(kind, id, fields.len()));
+        let object = self.allocate(1 + fields.len());
         let is_cell = kind == Kind::Cell;
         self.initialise(if is_cell { Area::Fields } else { Area::Fixed }, object, header, &fields);
         for (index, slot) in operands.into_iter().enumerate() {
@@ -88,6 +102,10 @@ impl<'a> Translator<'a> {
 
     pub(super) fn new_list(&mut self, items: &[Slot]) -> Slot {
         let len = items.len();
+        // An empty list is there to be pushed to.
+        if let Some(unmade) = (len > 0).then(|| self.unmade(LIST, items)).flatten() {
+            return unmade;
+        }
         let mut items: Vec<ir::Value> = items.iter().map(|&slot| self.tagged(slot)).collect();
         items.resize(List::literal_capacity(len), self.word(0));
         let list = self.allocate(List::words(len));

@@ -2,6 +2,7 @@
 
 use super::Translator;
 use super::guards::Int;
+use super::known::Place;
 use super::state::{Range, Slot, Type};
 use crate::helpers;
 use crate::profile::{InstrProfile, Seen};
@@ -46,7 +47,8 @@ impl<'a> Translator<'a> {
             Arith::Divide => {}
             _ if a.only(Seen::INTS) && b.only(Seen::INTS) && !has_overflowed => {
                 let (x, y) = (self.int(left, a), self.int(right, b));
-                return self.int_arith(op, (x, a), (y, b)).slot();
+                let place = Place::IntResult(op, left.into(), right.into());
+                return self.recall(place, |this| this.int_arith(op, (x, a), (y, b)).slot());
             }
             _ => {}
         }

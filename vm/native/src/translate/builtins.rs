@@ -25,6 +25,9 @@ impl Translator<'_> {
                 let depth = self.depth_above(self.activations.len() - 1);
                 Slot::Held(self.cursor.ins().ishl_imm_u(depth, 1), Type::Int(Range::NATURAL))
             }
+            (Builtin::Len, &[Slot::Unmade { index, .. }]) if on_list => {
+                Slot::word(Value::size(self.unmade[index].fields.len()))
+            }
             (Builtin::Len, &[list]) if on_list => {
                 let list = self.object(list, Kind::List as u32);
                 self.length(list).slot()
@@ -116,7 +119,7 @@ impl Translator<'_> {
         Slot::Held(self.cursor.ins().ishl_imm_u(n, 1), Type::Int(Range::ALL))
     }
 
-    fn push(&mut self, list: Slot, item: Slot, seen: Seen) -> Slot {
+    pub(super) fn push(&mut self, list: Slot, item: Slot, seen: Seen) -> Slot {
         let list = self.object(list, Kind::List as u32);
         let (length, items) = (self.length(list), self.items(list));
         let header = self.load(Area::Fixed, items, HEADER_OFFSET);
@@ -158,7 +161,12 @@ impl Translator<'_> {
     }
 
     fn resized(&mut self) {
-        self.forget(|place| matches!(place, Place::Length(_) | Place::Items(_) | Place::Item(..)));
+        self.forget(|place| {
+            matches!(
+                place,
+                Place::Length(_) | Place::Items(_) | Place::Item(..) | Place::InRange(..)
+            )
+        });
         self.forget_exit();
     }
 }

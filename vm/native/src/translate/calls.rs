@@ -56,7 +56,7 @@ impl<'a> Translator<'a> {
         if let (Some(class), Some(function)) =
             (likely.class(), classes.first().copied().and_then(function_of))
         {
-            let closure = Slot::Held(self.object(callee, class), Type::Object(class));
+            let closure = self.ensure(callee, Type::Object(class), likely);
             return self.call_known(function, Some(closure), &given, tail, seen);
         }
         let word = self.tagged(callee);
@@ -352,6 +352,7 @@ impl<'a> Translator<'a> {
         declined: Option<Vec<super::Edge>>,
     ) -> Vec<super::Edge> {
         let (body, base) = (self.new_body(id, false, self.body().budget), self.state().slots.len());
+        self.share_exits(true, &[]);
         self.activations.push(Activation { body, base, chain: Vec::new(), declined });
         self.begin_body(inputs);
         self.run_body();
@@ -365,7 +366,7 @@ impl<'a> Translator<'a> {
         let replaced = std::mem::replace(self.body_mut(), body);
         self.begin_body(inputs);
         match header {
-            Some(header) => self.close_header(&header),
+            Some(header) => self.close_header(&header, true),
             None => self.run_body(),
         }
         *self.body_mut() = replaced;
@@ -381,6 +382,7 @@ impl<'a> Translator<'a> {
             waiting: BTreeMap::new(),
             discards,
             budget: self.share_of(budget, id),
+            hoisted: Default::default(),
         }
     }
 

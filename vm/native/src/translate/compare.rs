@@ -2,10 +2,11 @@
 
 use super::Translator;
 use super::guards::Int;
-use super::state::{Range, Slot, State, Type};
+use super::state::{Edge, Range, Slot, State, Type};
 use crate::helpers;
 use crate::profile::{InstrProfile, Seen};
 use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
+use cranelift_codegen::ir::types::I8;
 use cranelift_codegen::ir::{self, InstBuilder};
 use toyc_bytecode::Comparison;
 use toyc_vm::tier::{Kind, Layout, Value};
@@ -209,6 +210,11 @@ impl Translator<'_> {
         })
     }
 
+    /// One where the test holds, and zero elsewhere.
+    pub(super) fn condition(&mut self, test: Test) -> ir::Value {
+        self.emit_test(test).unwrap_or_else(|holds| self.cursor.ins().iconst(I8, i64::from(holds)))
+    }
+
     pub(super) fn boolean(&mut self, test: Test) -> Slot {
         match self.emit_test(test) {
             Err(holds) => Slot::word(Value::bool(holds)),
@@ -234,11 +240,6 @@ impl Translator<'_> {
         self.branch_after(test.giving(is), target, |_| {});
     }
 
-    fn stays_in_loop(&self, target: usize) -> bool {
-        let (facts, pc) = (self.body().facts, self.body().pc);
-        target > pc && facts.innermost_loop(pc) == facts.innermost_loop(target)
-    }
-
     /// Where the test holds, does `on_the_way` and goes to `target`.
     pub(super) fn branch_after(
         &mut self,
@@ -246,28 +247,35 @@ impl Translator<'_> {
         target: usize,
         on_the_way: impl FnOnce(&mut Self),
     ) {
-        let rest = match self.emit_test(test.giving(false)) {
-            Err(true) => return,
-            Err(false) => None,
-            Ok(fails) => Some(self.fork(fails)),
+        let (facts, pc) = (self.body().facts, self.body().pc);
+        // A loop's exit is rare, but what follows it is not, so only a body's own tests are judged.
+        let is_judged = target > pc && facts.innermost_loop(pc) == facts.innermost_loop(target);
+        let [went_on, jumped] =
+            self.seen().filter(|_| is_judged).map_or([0; 2], |seen| seen.branch.outcomes);
+        // The side that carries on from a fork is laid out first. And Cranelift moves nothing out
+        // of a loop once it has been through the loop's exit.
+        let jumps_first = target <= pc || jumped > went_on;
+        let (jumping, going_on) = match self.emit_test(test.giving(!jumps_first)) {
+            Err(holds) if holds == jumps_first => return,
+            Err(_) => {
+                on_the_way(self);
+                return self.goto(target);
+            }
+            Ok(condition) => {
+                let (other, this) = (Some(self.fork(condition)), self.suspend());
+                if jumps_first { (this, other) } else { (other, this) }
+            }
         };
-        // Only a body's own tests are judged: a loop's exit is rare, but what follows it is not.
-        let [went_on, jumped] = self
-            .seen()
-            .filter(|_| rest.is_some() && self.stays_in_loop(target))
-            .map_or([0; 2], |seen| seen.outcomes);
-        if jumped.saturating_mul(RARE) < went_on {
-            self.mark_cold();
-        }
-        test.teach(self.state());
+        let take_up = |this: &mut Self, edge: Option<Edge>, holds: Test, is_rare: bool| {
+            edge.into_iter().for_each(|edge| this.take_up(edge));
+            if is_rare {
+                this.mark_cold();
+            }
+            holds.teach(this.state());
+        };
+        take_up(self, jumping, test, jumped.saturating_mul(RARE) < went_on);
         on_the_way(self);
         self.goto(target);
-        if let Some(rest) = rest {
-            self.take_up(rest);
-            if went_on.saturating_mul(RARE) < jumped {
-                self.mark_cold();
-            }
-            test.giving(false).teach(self.state());
-        }
+        take_up(self, going_on, test.giving(false), went_on.saturating_mul(RARE) < jumped);
     }
 }

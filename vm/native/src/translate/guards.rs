@@ -39,6 +39,7 @@ impl Translator<'_> {
         match slot {
             Slot::Constant(bits, _) => self.word(bits),
             Slot::Held(float, Type::Float) => {
+                self.boxed_floats += 1;
                 let (word, does_not_fit) = self.tag_float(float);
                 let on_heap = |this: &mut Self| {
                     let bits = this.cursor.ins().bitcast(I64, MemFlagsData::new(), float);
@@ -48,6 +49,10 @@ impl Translator<'_> {
                 self.either(does_not_fit, true, on_heap, |_| word)
             }
             Slot::Held(value, _) => value,
+            Slot::Unmade { .. } => {
+                self.escape(slot);
+                self.word(0)
+            }
         }
     }
 
@@ -109,9 +114,9 @@ impl Translator<'_> {
     }
 
     /// The slot with whatever has been learnt since it was read, as for the second `x` of `x * x`.
-    fn current(&mut self, slot: Slot) -> Slot {
+    pub(super) fn current(&self, slot: Slot) -> Slot {
         let Slot::Held(value, Type::Any) = slot else { return slot };
-        let mut slots = self.state().slots.iter().flatten();
+        let mut slots = self.state.iter().flat_map(|state| &state.slots).flatten();
         slots
             .find(|it| matches!(it, Slot::Held(held, _) if *held == value))
             .copied()
@@ -222,6 +227,7 @@ impl Translator<'_> {
     pub(super) fn ensure(&mut self, slot: Slot, ty: Type, seen: Seen) -> Slot {
         match ty {
             Type::Any => slot,
+            Type::Object(_) if slot.ty() == ty => slot,
             Type::Int(range) => self.int_within(slot, range).slot(),
             Type::Object(class) => Slot::Held(self.object(slot, class), ty),
             Type::Bool => {

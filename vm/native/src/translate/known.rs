@@ -3,10 +3,10 @@
 use super::Translator;
 use super::state::Slot;
 use cranelift_codegen::ir;
-use toyc_bytecode::{FieldId, GlobalId};
+use toyc_bytecode::{Arith, FieldId, GlobalId};
 
 /// Each may keep a value in a register, so only the latest are remembered.
-const MAX_KNOWN: usize = 24;
+const MAX_KNOWN: usize = 32;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Place {
@@ -18,6 +18,10 @@ pub enum Place {
     /// The address of a list's items.
     Items(ir::Value),
     Item(ir::Value, Index),
+    /// That an index is one of a list's.
+    InRange(ir::Value, Index),
+    /// Not memory, but it spares a second test for overflow and lets equal indexes be recognised.
+    IntResult(Arith, Index, Index),
     /// The address of a key's value in a map, or zero.
     Search(ir::Value, Index),
 }
@@ -27,6 +31,7 @@ pub enum Place {
 pub enum Index {
     Constant(u64),
     Held(ir::Value),
+    Unmade(usize),
 }
 
 impl From<Slot> for Index {
@@ -34,6 +39,7 @@ impl From<Slot> for Index {
         match slot {
             Slot::Constant(bits, _) => Index::Constant(bits),
             Slot::Held(value, _) => Index::Held(value),
+            Slot::Unmade { index, .. } => Index::Unmade(index),
         }
     }
 }

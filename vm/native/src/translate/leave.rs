@@ -2,10 +2,10 @@
 
 use super::emit::Area;
 use super::state::{Slot, Type};
-use super::{MAX_INLINED_FRAMES, Strategy, Translator};
+use super::{Activation, MAX_INLINED_FRAMES, Strategy, Translator};
 use crate::analysis::is_call;
 use crate::context::Context;
-use crate::exit::{Exit, FrameState, Saved};
+use crate::exit::{Exit, FrameState, Recipe, Saved};
 use crate::helpers;
 use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -19,17 +19,73 @@ use toyc_vm::tier::Value;
 /// An exit is shared by this many instructions at most, since it keeps its values alive.
 const MAX_EXIT_AGE: usize = 6;
 
+/// The common end of several exits. It hands over the values that they all hold, so each value
+/// is mentioned once, and the register allocator does not take it for a busy one.
+pub struct SharedExit {
+    /// Takes the address of an [`Exit`].
+    block: Block,
+    words: Vec<ir::Value>,
+}
+
 impl Translator<'_> {
     pub(super) fn define_leaving(&mut self) {
-        let here = self.cursor.position();
-        self.cursor.func.layout.append_block(self.leaving);
-        self.cursor.func.layout.set_cold(self.leaving);
-        let exit = self.cursor.func.dfg.append_block_param(self.leaving, I64);
-        self.cursor.goto_bottom(self.leaving);
+        let (here, block) = (self.cursor.position(), self.cold_block());
+        let exit = self.cursor.func.dfg.append_block_param(block, I64);
+        self.cursor.goto_bottom(block);
         self.call_c(helpers::depart as *const (), &[exit], 0);
         let none = self.word(Value::NONE);
         self.cursor.ins().return_(&[none]);
         self.cursor.set_position(here);
+        self.shared_exits.push(SharedExit { block, words: Vec::new() });
+    }
+
+    /// Lets later exits share what the frames hold now, but for what is `changing`.
+    pub(super) fn share_exits(&mut self, waiting: bool, changing: &[ir::Value]) {
+        let mut words = self.held_words(self.activations.len(), waiting);
+        words.retain(|word| !changing.contains(word));
+        let (next, shared) = self.share(&mut words);
+        if words.len() >= shared + 2 {
+            let (here, block) = (self.cursor.position(), self.cold_block());
+            let exit = self.cursor.func.dfg.append_block_param(block, I64);
+            self.cursor.goto_bottom(block);
+            self.hand_over(&words, shared, next, exit);
+            self.cursor.set_position(here);
+            self.shared_exits.push(SharedExit { block, words });
+        }
+    }
+
+    /// Finds the shared exit that hands over most of `words` and no others, and puts those first.
+    /// Gives its block and their number.
+    fn share(&self, words: &mut Vec<ir::Value>) -> (Block, usize) {
+        let fitting =
+            self.shared_exits.iter().filter(|it| it.words.iter().all(|it| words.contains(it)));
+        let best = fitting.max_by_key(|it| it.words.len()).unwrap_or(&self.shared_exits[0]);
+        words.retain(|word| !best.words.contains(word));
+        words.splice(..0, best.words.iter().copied());
+        (best.block, best.words.len())
+    }
+
+    fn hand_over(&mut self, words: &[ir::Value], shared: usize, next: Block, exit: ir::Value) {
+        (shared..words.len()).for_each(|index| self.store_scratch(index, words[index]));
+        self.cursor.ins().jump(next, &[BlockArg::Value(exit)]);
+    }
+
+    /// Whether no gamble has been lost at the current instruction.
+    pub(super) fn may_gamble(&self) -> bool {
+        self.request.strategy == Strategy::Specialised
+            && !self.request.profile.has_lost(self.site())
+    }
+
+    /// Translates work that lies ahead, and that the program may never do. It must change nothing.
+    /// If a guard in it fails, the interpreter carries on from the current instruction.
+    pub(super) fn gamble<T>(&mut self, ahead: impl FnOnce(&mut Self) -> T) -> T {
+        let site = self.site();
+        self.out.gambles.push(site);
+        self.forget_exit();
+        self.pinned_exit = Some(self.exit());
+        let result = ahead(self);
+        (self.pinned_exit, self.body_mut().pc) = (None, site.pc);
+        result
     }
 
     /// Ends the path: the interpreter runs the current instruction.
@@ -73,7 +129,7 @@ impl Translator<'_> {
     }
 
     fn exit(&mut self) -> Block {
-        if let Some((block, _)) = self.state().exit {
+        if let Some(block) = self.pinned_exit.or(self.state().exit.map(|it| it.0)) {
             return block;
         }
         let block = self.make_exit(self.activations.len(), false, false);
@@ -89,50 +145,79 @@ impl Translator<'_> {
         waiting: bool,
         discards_callee: bool,
     ) -> Block {
-        let state = self.state().clone();
-        let mut words: Vec<ir::Value> = Vec::new();
-        let mut frames = Vec::new();
-        for (index, activation) in self.activations[..count].iter().enumerate() {
-            let (body, is_waiting) = (&activation.body, waiting || index + 1 < count);
-            let kept = if is_waiting {
-                body.facts.kept_during(body.function, body.pc)
-            } else {
-                body.facts.kept(body.pc)
-            };
-            let mut save = |reg: Reg| {
-                let slot = state.slots[activation.base + reg.index()]?;
-                let is_needed = body.facts.live(body.pc).contains(reg)
-                    || matches!(slot.ty(), Type::Any | Type::Object(_));
-                let saved = match slot {
-                    Slot::Constant(bits, _) => Saved::Constant(bits),
-                    Slot::Held(value, ty) if is_needed => {
-                        let index = words.iter().position(|&it| it == value).unwrap_or(words.len());
-                        words.extend((index == words.len()).then_some(value));
-                        if ty == Type::Float { Saved::Float(index) } else { Saved::Word(index) }
-                    }
-                    Slot::Held(..) => return None,
-                };
-                Some((reg, saved))
-            };
-            let registers = kept.iter().filter_map(&mut save).collect();
-            frames.push(FrameState {
-                site: Site { function: body.id, pc: body.pc },
-                discards: body.discards,
-                registers,
-            });
-        }
-        let unit = self.request.site;
-        let exit = Box::new(Exit { unit, frames, words: words.len(), discards_callee });
+        let mut words = self.held_words(count, waiting);
+        let (next, shared) = self.share(&mut words);
+        let mut objects = self.held_slots(count, waiting);
+        objects.retain(|slot| matches!(slot, Slot::Unmade { .. }));
+        let save = |slot: Slot| match slot {
+            Slot::Constant(bits, _) => Saved::Constant(bits),
+            Slot::Held(value, Type::Float) => Saved::Float(position(&words, value)),
+            Slot::Held(value, _) => Saved::Word(position(&words, value)),
+            Slot::Unmade { .. } => Saved::Object(position(&objects, slot)),
+        };
+        let recipe = |&slot: &Slot| {
+            let Slot::Unmade { index, class } = slot else { return None };
+            Some(Recipe {
+                class,
+                fields: self.unmade[index].fields.iter().copied().map(save).collect(),
+            })
+        };
+        let frame = |(index, Activation { body, .. }): (usize, &Activation)| FrameState {
+            site: Site { function: body.id, pc: body.pc },
+            discards: body.discards,
+            registers: (self.held_by(index, waiting || index + 1 < count).into_iter())
+                .map(|(reg, slot)| (reg, save(slot)))
+                .collect(),
+        };
+        let frames = self.activations[..count].iter().enumerate().map(frame).collect();
+        let (unit, objects) = (self.request.site, objects.iter().filter_map(recipe).collect());
+        let exit = Box::new(Exit { unit, frames, objects, words: words.len(), discards_callee });
 
         let (here, block) = (self.cursor.position(), self.cold_block());
         self.cursor.goto_bottom(block);
         self.write_counts();
-        words.into_iter().enumerate().for_each(|(index, value)| self.store_scratch(index, value));
         let address = self.word(std::ptr::from_ref(&*exit).expose_provenance() as u64);
-        self.cursor.ins().jump(self.leaving, &[BlockArg::Value(address)]);
+        self.hand_over(&words, shared, next, address);
         self.cursor.set_position(here);
         self.out.exits.push(exit);
         block
+    }
+
+    /// The registers that the interpreter needs in order to take activation `index` over.
+    fn held_by(&self, index: usize, is_waiting: bool) -> Vec<(Reg, Slot)> {
+        let Activation { body, base, .. } = &self.activations[index];
+        let kept = if is_waiting {
+            body.facts.kept_during(body.function, body.pc)
+        } else {
+            body.facts.kept(body.pc)
+        };
+        let held = |reg: Reg| {
+            let slot = self.state.as_ref()?.slots[base + reg.index()]?;
+            // A variable that is only being kept alive has no need to be if it is a number.
+            let is_needed = body.facts.live(body.pc).contains(reg)
+                || !matches!(slot, Slot::Held(_, Type::Int(_) | Type::Float | Type::Bool));
+            is_needed.then_some((reg, slot))
+        };
+        kept.iter().filter_map(held).collect()
+    }
+
+    /// What the outermost `count` frames hold, and what their unmade objects do.
+    fn held_slots(&self, count: usize, waiting: bool) -> Vec<Slot> {
+        let (held, mut all) = (|it: usize| self.held_by(it, waiting || it + 1 < count), Vec::new());
+        (0..count).flat_map(held).for_each(|(_, slot)| self.gather(slot, &mut all));
+        all
+    }
+
+    /// The values among those, each once.
+    fn held_words(&self, count: usize, waiting: bool) -> Vec<ir::Value> {
+        let mut words = Vec::new();
+        for slot in self.held_slots(count, waiting) {
+            match slot {
+                Slot::Held(value, _) if !words.contains(&value) => words.push(value),
+                _ => {}
+            }
+        }
+        words
     }
 
     /// A function that makes calls checks that there is room for all that it inlines, and for
@@ -183,4 +268,8 @@ impl Translator<'_> {
         self.store_at(area, after, address);
         after
     }
+}
+
+fn position<T: PartialEq>(all: &[T], wanted: T) -> usize {
+    all.iter().position(|it| *it == wanted).expect("all that the frames hold has been gathered")
 }

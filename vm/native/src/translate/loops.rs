@@ -4,6 +4,7 @@ use super::compare::Test;
 use super::counts::Tally;
 use super::emit::Area;
 use super::guards::{Int, field_offset};
+use super::hoisting::Hoisted;
 use super::state::{Range, Slot, State, Type};
 use super::{Strategy, Translator};
 use crate::analysis::Loop;
@@ -48,13 +49,11 @@ impl<'a> Translator<'a> {
         }
 
         let header = self.open_header(Some(this));
+        let (is_bounded, boxed_floats) = (self.body().hoisted.is_bounded, self.boxed_floats);
         let is_simple = !this.has_children && !this.makes_calls;
-        let unrolls = is_simple && self.request.strategy == Strategy::Specialised;
-        for copy in 0..if unrolls {
-            (UNROLLED_SIZE / (this.end - this.header)).clamp(1, MAX_COPIES)
-        } else {
-            1
-        } {
+        let unrolls = is_simple && !is_bounded && self.request.strategy == Strategy::Specialised;
+        let copies = if unrolls { UNROLLED_SIZE / (this.end - this.header) } else { 1 };
+        for copy in 0..copies.clamp(1, MAX_COPIES) {
             if copy > 0 {
                 self.arrive(this.header);
             }
@@ -63,8 +62,10 @@ impl<'a> Translator<'a> {
         for edge in self.body_mut().waiting.remove(&this.header).unwrap_or_default() {
             self.take_up(edge);
             self.body_mut().pc = this.header;
-            self.close_header(&header);
+            // A float that goes on the heap counts on a check to get the garbage collected.
+            self.close_header(&header, !is_bounded || self.boxed_floats > boxed_floats);
         }
+        self.body_mut().hoisted = Hoisted::default();
     }
 
     /// What has been seen in `reg` at the current header: always, and on later rounds.
@@ -111,7 +112,9 @@ impl<'a> Translator<'a> {
         }
         self.state().is_rare = false;
         self.state().known.clear();
-        this.into_iter().for_each(|this| self.load_invariants(this));
+        if let Some(this) = this {
+            self.body_mut().hoisted = self.hoist(this);
+        }
         let block = self.new_block();
         let mut taken = Vec::new();
         for &(index, ty, _) in &params {
@@ -129,15 +132,19 @@ impl<'a> Translator<'a> {
         taken.into_iter().for_each(|(index, slot)| state.slots[index] = Some(slot));
         self.cursor.goto_bottom(header.block);
         self.state = Some(state);
+        let changing = self.cursor.func.dfg.block_params(header.block).to_vec();
+        self.share_exits(false, &changing);
         header
     }
 
     /// Ends the path by going round again. The current instruction is the header's.
-    pub(super) fn close_header(&mut self, header: &Header) {
+    pub(super) fn close_header(&mut self, header: &Header, polls: bool) {
         // An exit from earlier in the round would keep the old values alive beside the new.
         self.forget_exit();
         self.check_params(header);
-        self.poll(false);
+        if polls {
+            self.poll(false);
+        }
         self.jump_to(header);
     }
 
@@ -212,7 +219,8 @@ impl<'a> Translator<'a> {
             Direction::Up => (Arith::Add, IntCC::SignedLessThanOrEqual),
             Direction::Down => (Arith::Subtract, IntCC::SignedGreaterThanOrEqual),
         };
-        if step.range.constant() == Some(1) {
+        let is_read_later = self.body().facts.kept(self.body().pc + 1).contains(counter);
+        if step.range.constant() == Some(1) && (is_read_later || !now.range.within(Range::SMALL)) {
             // Testing before stepping cannot overflow, and needs no second register.
             self.branch_after(Test::ints(within.without_equal(), now, limit), body, |this| {
                 let now = this.int(this.get(counter), Seen::ANYTHING);

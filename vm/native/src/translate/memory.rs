@@ -14,6 +14,13 @@ use toyc_vm::tier::{Heap, Kind, List, Value, WORD};
 
 const LIST: u32 = Kind::List as u32;
 
+/// A value that is ready to go in an object.
+#[derive(Clone, Copy)]
+pub struct Storable {
+    pub word: ir::Value,
+    pub may_be_young: bool,
+}
+
 impl Translator<'_> {
     fn global_address(&self, global: GlobalId) -> usize {
         self.world.addresses.globals + WORD * global.as_u32() as usize
@@ -71,27 +78,36 @@ impl Translator<'_> {
         self.cursor.ins().iadd(items, offset)
     }
 
-    /// As `item_address`, leaving unless the index is in range.
-    fn checked_item_address(&mut self, list: ir::Value, index: Slot) -> ir::Value {
-        let is_checked = self.known(Place::Item(list, index.into())).is_some();
+    /// Leaves unless the index is in range.
+    pub(super) fn check_index(&mut self, list: ir::Value, index: Slot) -> Int {
+        let place = Place::InRange(list, index.into());
         let index = self.int(index, Seen::ANYTHING);
-        if is_checked {
-            return self.item_address(list, index);
+        if self.known(place).is_none() && !self.body().hoisted.in_range.contains(&self.body().pc) {
+            let length = self.length(list).value;
+            // A negative index compares as a huge one.
+            let is_outside =
+                self.cursor.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index.value, length);
+            self.leave_if(is_outside);
+            self.remember(place, Slot::word(Value::TRUE));
         }
-        let length = self.length(list);
-        // A negative index compares as a huge one.
-        let is_outside =
-            self.cursor.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index.value, length.value);
-        self.leave_if(is_outside);
         let range = index.range.meet(Range { high: Range::SMALL.high - 1, ..Range::SMALL });
         if !range.is_empty() {
             self.learn(index.value, Int { range, ..index }.slot());
         }
+        index
+    }
+
+    pub(super) fn checked_item_address(&mut self, list: ir::Value, index: Slot) -> ir::Value {
+        let index = self.check_index(list, index);
         self.item_address(list, index)
     }
 
     pub(super) fn get_index(&mut self, container: Slot, index: Slot, seen: &InstrProfile) -> Slot {
         let item = if self.is_list(container, seen.operands[0]) {
+            let at = if let Type::Int(range) = index.ty() { range.constant() } else { None };
+            if let Some(item) = at.and_then(|at| self.part_of(container, at.try_into().ok()?)) {
+                return item;
+            }
             let list = self.object(container, LIST);
             return self.recall(Place::Item(list, index.into()), |this| {
                 let address = this.checked_item_address(list, index);
@@ -126,6 +142,9 @@ impl Translator<'_> {
     }
 
     pub(super) fn get_cell(&mut self, cell: Slot) -> Slot {
+        if let Some(value) = self.part_of(cell, 0) {
+            return value;
+        }
         let cell = self.object(cell, Kind::Cell as u32);
         self.recall(Place::Cell(cell), |this| {
             Slot::Held(this.load(Area::Fields, cell, field_offset(0)), Type::Any)
@@ -139,6 +158,9 @@ impl Translator<'_> {
     }
 
     pub(super) fn capture(&mut self, closure: Slot, index: u16) -> Slot {
+        if let Some(value) = self.part_of(closure, index.into()) {
+            return value;
+        }
         let closure = self.tagged(closure);
         self.recall(Place::Capture(closure, index.into()), |this| {
             Slot::Held(this.load(Area::Fixed, closure, field_offset(index.into())), Type::Any)
@@ -154,7 +176,13 @@ impl Translator<'_> {
         src: Slot,
         seen: Seen,
     ) {
-        let (value, may_be_young) = match src {
+        let value = self.storable(src, seen);
+        self.put(area, base, offset, value);
+    }
+
+    /// It may leave, if that is cheaper than the write barrier.
+    pub(super) fn storable(&mut self, src: Slot, seen: Seen) -> Storable {
+        let (word, may_be_young) = match src {
             Slot::Held(float, Type::Float) if !seen.any(Seen::HEAP_FLOAT) => {
                 let (word, does_not_fit) = self.tag_float(float);
                 self.leave_if(does_not_fit);
@@ -165,17 +193,22 @@ impl Translator<'_> {
             }
             _ => (self.tagged(src), src.may_be_young()),
         };
-        if may_be_young {
-            let is_young = self.is_in_nursery(value, IntCC::UnsignedLessThan);
+        Storable { word, may_be_young }
+    }
+
+    /// It never leaves.
+    pub(super) fn put(&mut self, area: Area, base: ir::Value, offset: i32, value: Storable) {
+        if value.may_be_young {
+            let is_young = self.is_in_nursery(value.word, IntCC::UnsignedLessThan);
             self.rarely(is_young, |this| {
                 let slot = this.cursor.ins().iadd_imm_s(base, i64::from(offset));
                 let is_old = this.is_in_nursery(slot, IntCC::UnsignedGreaterThanOrEqual);
                 this.rarely(is_old, |this| {
-                    this.rare_helper(helpers::write as *const (), slot, value)
+                    this.rare_helper(helpers::write as *const (), slot, value.word)
                 });
             });
         }
-        self.store(area, value, base, offset);
+        self.store(area, value.word, base, offset);
         self.forget_exit();
     }
 

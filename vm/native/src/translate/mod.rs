@@ -7,14 +7,15 @@
 
 mod allocation;
 mod arith;
+mod branchless;
 mod builtins;
 mod calls;
 mod compare;
 mod counts;
 mod emit;
 mod guards;
+mod hoisting;
 mod inlining;
-mod invariants;
 mod known;
 mod leave;
 mod loops;
@@ -23,6 +24,8 @@ mod memory;
 mod records;
 mod state;
 mod strings;
+mod survey;
+mod unmade;
 
 use crate::analysis::Facts;
 use crate::context::Context;
@@ -48,6 +51,8 @@ const MAX_PARAMS: usize = 24;
 const MAX_REGISTERS: usize = 400;
 /// Past this many IR instructions, the rest of a function is left to the interpreter.
 const MAX_SIZE: usize = 12_000;
+/// After this many attempts to leave objects unmade, all are made.
+const MAX_ATTEMPTS: usize = 3;
 
 pub struct Request<'a> {
     pub site: Site,
@@ -66,6 +71,7 @@ pub enum Strategy {
 }
 
 /// What the backend provides.
+#[derive(Clone, Copy)]
 pub struct Links {
     pub itself: FuncRef,
     pub preserving_stub: usize,
@@ -79,6 +85,8 @@ pub struct Translated {
     pub needs: Vec<FuncId>,
     #[allow(clippy::vec_box)]
     pub exits: Vec<Box<Exit>>,
+    /// Where the code may leave over something that the program would never have done.
+    pub gambles: Vec<Site>,
 }
 
 /// How many parameters the code for a site takes. Code that starts at a loop reads the frame.
@@ -101,8 +109,15 @@ struct Translator<'a> {
     state: Option<State>,
     /// Outermost first. Never empty.
     activations: Vec<Activation<'a>>,
-    /// Takes the address of an [`Exit`], and leaves.
-    leaving: Block,
+    /// The first hands over nothing, and each of the rest goes on to an earlier one.
+    shared_exits: Vec<leave::SharedExit>,
+    /// During a gamble, the exit that every guard takes.
+    pinned_exit: Option<Block>,
+    /// How many floats have been tagged in a way that may allocate.
+    boxed_floats: usize,
+    unmade: Vec<unmade::Unmade>,
+    /// The instructions that have to make their objects. `None` for all of them.
+    escaping: Option<&'a [Site]>,
     out: Translated,
 }
 
@@ -130,21 +145,40 @@ struct Body<'a> {
     discards: bool,
     /// How many instructions each of its calls may inline.
     budget: usize,
+    hoisted: hoisting::Hoisted,
 }
 
 /// `None` if the function is too large to be worth it.
-pub fn translate<'a>(
+pub fn translate(
+    func: &mut ir::Function,
+    world: &World,
+    request: &Request,
+    links: Links,
+) -> Option<Translated> {
+    can_translate(&world.program.functions[request.site.function]).then_some(())?;
+    let (blank, mut escaping) = (func.clone(), Vec::new());
+    for _ in 0..MAX_ATTEMPTS {
+        match attempt(func, world, request, links, Some(&escaping)) {
+            Ok(translated) => return Some(translated),
+            Err(escaped) => escaping.extend(escaped),
+        }
+        func.clone_from(&blank);
+    }
+    attempt(func, world, request, links, None).ok()
+}
+
+/// Fails with the instructions whose objects have to be made after all.
+fn attempt<'a>(
     func: &'a mut ir::Function,
     world: &'a World,
     request: &'a Request,
     links: Links,
-) -> Option<Translated> {
+    escaping: Option<&'a [Site]>,
+) -> Result<Translated, Vec<Site>> {
     let Site { function: id, pc } = request.site;
     let function = &world.program.functions[id];
-    can_translate(function).then_some(())?;
-
     let mut cursor = FuncCursor::new(func);
-    let (entry, leaving) = (cursor.func.dfg.make_block(), cursor.func.dfg.make_block());
+    let entry = cursor.func.dfg.make_block();
     let count = cursor.func.signature.params.len();
     let given: Vec<ir::Value> =
         (0..count).map(|_| cursor.func.dfg.append_block_param(entry, I64)).collect();
@@ -158,7 +192,11 @@ pub fn translate<'a>(
         depth: given[0],
         state,
         activations: Vec::new(),
-        leaving,
+        shared_exits: Vec::new(),
+        pinned_exit: None,
+        boxed_floats: 0,
+        unmade: Vec::new(),
+        escaping,
         out: Translated::default(),
     };
     this.define_leaving();
@@ -182,7 +220,8 @@ pub fn translate<'a>(
         this.goto(pc);
         this.walk(0, None);
     }
-    Some(this.out)
+    let escaped = this.escaped();
+    if escaped.is_empty() { Ok(this.out) } else { Err(escaped) }
 }
 
 impl<'a> Translator<'a> {
@@ -219,8 +258,11 @@ impl<'a> Translator<'a> {
             self.cursor.set_srcloc(ir::SourceLoc::new(self.body().pc as u32));
         }
         let seen = self.seen();
-        let is_unsettled = matches!(*instr, Instr::NewRecord { shape, .. } if self.request.profile.layout(shape).is_none());
-        if self.cursor.func.dfg.num_insts() > MAX_SIZE || (seen.is_none() && (needs_profile(instr) || is_unsettled)) {
+        let is_unsettled =
+            matches!(*instr, Instr::NewRecord { shape, .. } if self.layout(shape).is_none());
+        if self.cursor.func.dfg.num_insts() > MAX_SIZE
+            || (seen.is_none() && (needs_profile(instr) || is_unsettled))
+        {
             return self.leave();
         }
         // Arithmetic that has not run yet is most likely on integers.
@@ -229,7 +271,14 @@ impl<'a> Translator<'a> {
             ..InstrProfile::default()
         });
         self.age_exit();
+        if !self.avoid_branch(&seen) {
+            self.carry_out(instr, seen);
+        }
+    }
+
+    fn carry_out(&mut self, instr: &'a Instr, seen: InstrProfile) {
         let result = match *instr {
+            _ if let Some(&result) = self.body().hoisted.results.get(&self.body().pc) => result,
             Instr::Move { src, .. } => self.operand(src),
             Instr::Arith { op, left, right, .. } => {
                 self.arith(op, self.operand(left), self.operand(right), &seen)

@@ -16,7 +16,7 @@ use toyc_vm::tier::{Kind, Layout, Value};
 #[derive(Clone, Copy)]
 pub struct Field {
     class: u32,
-    offset: i32,
+    index: usize,
     raw_offset: Option<i32>,
 }
 
@@ -24,7 +24,7 @@ impl Field {
     pub fn of(layout: Layout, index: usize, fields: usize) -> Field {
         Field {
             class: layout.header(fields).class(),
-            offset: field_offset(index),
+            index,
             raw_offset: layout.raw_index(index, fields).map(field_offset),
         }
     }
@@ -49,6 +49,9 @@ impl<'a> Translator<'a> {
             }
             return self.apply(instr);
         };
+        if let Some(value) = self.part_of(record, fields[0].index) {
+            return value;
+        }
         let is_float =
             seen.result.only(Seen::FLOATS) && fields.iter().all(|it| it.raw_offset.is_some());
         let place = Place::Field(self.tagged(record), id);
@@ -79,7 +82,7 @@ impl<'a> Translator<'a> {
             if field.keeps_raw(src) {
                 this.store_float(record, field, src);
             } else {
-                this.write(Area::Fields, record, field.offset, src, seen.operands[1]);
+                this.write(Area::Fields, record, field_offset(field.index), src, seen.operands[1]);
             }
             record
         });
@@ -119,7 +122,7 @@ impl<'a> Translator<'a> {
 
     /// The field as an ordinary value.
     fn load_field(&mut self, record: ir::Value, field: Field) -> ir::Value {
-        let word = self.load(Area::Fields, record, field.offset);
+        let word = self.load(Area::Fields, record, field_offset(field.index));
         if field.raw_offset.is_none() {
             return word;
         }
@@ -133,7 +136,7 @@ impl<'a> Translator<'a> {
 
     /// The field as a float. One that the interpreter has stored is made raw for next time.
     fn load_float(&mut self, record: ir::Value, field: Field) -> ir::Value {
-        let word = self.load(Area::Fields, record, field.offset);
+        let word = self.load(Area::Fields, record, field_offset(field.index));
         let is_tagged = self.test(IntCC::NotEqual, word, Value::RAW_FLOAT.bits() as i64);
         self.rarely(is_tagged, |this| this.store_float(record, field, Slot::Held(word, Type::Any)));
         self.load_raw(record, field)
@@ -149,6 +152,6 @@ impl<'a> Translator<'a> {
         let float = self.float(float, Seen::kinds(Seen::FLOATS));
         let mark = self.word(Value::RAW_FLOAT.bits());
         self.store(Area::Fields, float, record, field.raw_offset.expect("it has a second word"));
-        self.store(Area::Fields, mark, record, field.offset);
+        self.store(Area::Fields, mark, record, field_offset(field.index));
     }
 }

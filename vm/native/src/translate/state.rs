@@ -28,6 +28,11 @@ pub struct State {
 pub enum Slot {
     Constant(u64, Seen),
     Held(ir::Value, Type),
+    /// One of the translator's unmade objects.
+    Unmade {
+        index: usize,
+        class: u32,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -127,11 +132,12 @@ impl Slot {
             }
             Slot::Constant(_, seen) => Type::expected(seen),
             Slot::Held(_, ty) => ty,
+            Slot::Unmade { class, .. } => Type::Object(class),
         }
     }
 
     /// What two paths know of it together, if it is the same value on both.
-    fn join(self, other: Slot) -> Option<Slot> {
+    pub fn join(self, other: Slot) -> Option<Slot> {
         match (self, other) {
             (Slot::Held(a, x), Slot::Held(b, y)) if a == b => Some(Slot::Held(a, x.join(y))),
             _ => (self == other).then_some(self),
@@ -149,7 +155,7 @@ impl Slot {
             Slot::Held(_, Type::Int(_)) => Seen::kinds(Seen::INTS),
             Slot::Held(_, Type::Float) => Seen::kinds(Seen::FLOAT),
             Slot::Held(_, Type::Bool) => Seen::kinds(Seen::BOOL),
-            Slot::Held(_, Type::Object(class)) => Seen::object(class),
+            Slot::Held(_, Type::Object(class)) | Slot::Unmade { class, .. } => Seen::object(class),
         }
     }
 
