@@ -7,6 +7,7 @@
 
 mod expression;
 mod function;
+mod kernel;
 mod statement;
 
 use fastrand::Rng;
@@ -116,6 +117,8 @@ impl Generator {
 
     fn top_level_step(&mut self) {
         if self.one_in(3) {
+            self.kernel();
+        } else if self.one_in(3) {
             self.repetition(2);
         } else {
             let group = self.rng.usize(..self.groups.len());

@@ -1,0 +1,93 @@
+//! Tight loops over lists and records, of the kinds that native code rearranges most: it checks
+//! indexes before the loop, runs both sides of an `if`, and leaves objects unmade.
+
+use super::{Generator, MAX_ITEMS, Place, Type};
+
+/// Besides operands: `#` is the counter, `@a` and `@b` are lists that may be one and the same,
+/// `@t` is a table of them, `@r` a record of floats, `@s` a number and `@j` an index.
+const STEPS: &[&str] = &[
+    "@s += @a[#]",
+    "@s += @a[#] - @b[# - 1]",
+    "@s -= @b[len(@b) - 1 - #]",
+    "@s += @a[@j] + @b[0]",
+    "@s += @a[# * @j]",
+    "@a[#] <= @b[#] + $c",
+    "@b[# + @j] <= #",
+    "@a[#] <= $n",
+    "@t[@j][#] <= @t[1 - @j][#] + 1",
+    "@s += @t[0][#] + @t[# mod 2][@j]",
+    "if # = 3 then @t[@j] <= @b",
+    "if # > 0 then @s += @a[# - 1]",
+    "if @a[#] > @s then break",
+    "if @a[#] = $c then continue",
+    "if @a[#] > 4 then @s += @b[# + 1]",
+    "if @a[#] < @b[#] then @a[#], @b[#] <= @b[#], @a[#]",
+    "if @a[#] < @a[@j] then @j <= # mod 2",
+    "if @a[#] mod 2 = 0 then @s <= @s div 2 else @s += $E",
+    "if @a[#] > @b[#] then @b[0] <= @a[#] else @b[0] <= $i",
+    "if @a[#] > 2 then @a[@j] <= # else @b[#] <= @s",
+    "if @a[#] > 3 then push(@o, @a[#]) else push(@o, @b[@j])",
+    "if @a[#] > 1 and @b[#] < 7 and # != @j then @s += 1",
+    "if @a[#] = 0 or @s div @a[#] > 2 then @s -= 1",
+    "if # + 1 < len(@a) and @a[# + 1] > @a[#] then @s += 2",
+    "@s <= (if @a[#] < 3 then @r.x else @s + 1)",
+    "if len(@b) > 6 then pop(@b)",
+    "if len(@a) < $L then push(@a, #)",
+    "@r.x += @r.y * 0.5",
+    "@r.y <= @a[#]",
+    "@r.x, @r.y <= @r.y, $f",
+    "@r <= {x: @r.y / 3, y: $f}",
+    "@p <= {x: @s * 1.0, y: @r}; @s += @a[#]; @s += @p.x - @p.y.x",
+    "@p <= [@s, [#, @r]]; @s <= @b[#] + @p[0] + @p[1][0]; if $b then print(@p)",
+    "@p <= [#, @s]; @q <= [@p, @p]; @s += @a[#] * $E mod $M; @s += len(@q) + @q[1][0]",
+];
+
+impl Generator {
+    pub(super) fn kernel(&mut self) {
+        let id = self.fresh_name("");
+        let counter = format!("k{id}");
+        let write = |g: &mut Generator, template: &str| {
+            let named =
+                "abjopqrst".chars().fold(template.replace('#', &counter), |text, letter| {
+                    text.replace(&format!("@{letter}"), &format!("{letter}_{id}"))
+                });
+            named.split("; ").for_each(|line| {
+                let text = g.fill(line, 0);
+                g.line(&text);
+            });
+        };
+        write(self, "@a <= [$c, $c, $c, $c, $c, $c, $c, $c]; @o <= []; @r <= {x: 0.5, y: $f}");
+        let other = self.pick(&["@b <= @a", "@b <= @a[1:] + [$n, 2]", "@b <= [5, 1, 8] * 3"]);
+        write(self, other);
+        let table = self.pick(&["@t <= [@a, @b]", "@t <= [@b, @b[:]]"]);
+        write(self, table);
+        write(self, "@s, @j <= $c, $c mod 2");
+
+        let repeats = (self.place.budget / 100).clamp(2, 30);
+        let header = self.pick(&[
+            "for # <= 1 to 6",
+            "for # <= 1 to len(@a) - 2",
+            "for # <= 6 downto 1",
+            "for # <= 1 to 7 by 4",
+            "for # <= @j to 5 + @q",
+            "for # in [1, 2, 3, @j + 1, 5]",
+        ]);
+        let place = Place { budget: 0, in_loop: true, ..self.place };
+        self.within(place, |g| {
+            g.block(&format!("for round{id} <= 1 to {repeats}"), |g| {
+                // Now and then, the loop runs past the end of a list.
+                write(g, &format!("@q <= round{id} div 7"));
+                write(g, header);
+                g.indent += 1;
+                g.bind(&counter, Type::Integer, false);
+                for _ in 0..g.rng.usize(1..4) {
+                    let step = g.pick(STEPS);
+                    write(g, step);
+                }
+                g.indent -= 1;
+            });
+        });
+        write(self, "print(@a, @b, @t, @r, @s, @j, @o[:20])");
+        self.spend(repeats * MAX_ITEMS);
+    }
+}
