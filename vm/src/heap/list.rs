@@ -1,6 +1,6 @@
 //! Lists: a length and an array with room to grow. The array's spare slots hold zero.
 
-use super::{Header, Heap, Kind, Object};
+use super::{Header, Heap, Kind, LARGE, Object};
 use crate::fault::Outcome;
 use crate::value::Value;
 
@@ -182,7 +182,19 @@ impl Heap {
 
     #[inline(never)]
     fn grow_list(&mut self, list: List) -> Outcome<()> {
-        let array = self.allocate_zeroed(Kind::Array, (list.len() * 2).max(4))?;
+        let (len, capacity) = (list.len(), (list.len() * 2).max(4));
+        // The newest object can grow where it is, and a list that is being built usually is that.
+        if list.array().slot(len) == self.top
+            && self.is_young(list.array().value())
+            && capacity < LARGE
+            && let Some(added) = self.bump(capacity - len)
+        {
+            // SAFETY: `bump` made the room, and it follows the array's last field.
+            unsafe { added.write_bytes(0, capacity - len) };
+            list.array().set_header(Header::new(Kind::Array, 0, capacity).bits());
+            return Ok(());
+        }
+        let array = self.allocate_zeroed(Kind::Array, capacity)?;
         copy_into(array, 0, list.items());
         self.store(list.0, List::ITEMS, array.value());
         Ok(())

@@ -38,8 +38,8 @@ impl<'a> Translator<'a> {
     }
 
     fn initialise(&mut self, area: Area, object: ir::Value, header: Header, fields: &[ir::Value]) {
-        let header = self.word(header.bits());
-        self.store(Area::Fixed, header, object, HEADER_OFFSET);
+        let (is_array, header) = (header.kind() == Kind::Array, self.word(header.bits()));
+        self.store(if is_array { Area::Lists } else { Area::Fixed }, header, object, HEADER_OFFSET);
         fields
             .iter()
             .enumerate()

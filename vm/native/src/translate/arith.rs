@@ -101,8 +101,7 @@ impl<'a> Translator<'a> {
             self.require_exact(left, a);
             self.require_exact(right, b);
         }
-        let x = self.float(left, a);
-        let y = if left == right { x } else { self.float(right, b) };
+        let [x, y] = self.floats((left, a), (right, b));
         let is_two = |slot: Slot| {
             [Value::int(2), Value::float(2.0)].map(|it| it.map(Slot::word)).contains(&Some(slot))
         };

@@ -122,7 +122,7 @@ impl Translator<'_> {
     pub(super) fn push(&mut self, list: Slot, item: Slot, seen: Seen) -> Slot {
         let list = self.object(list, Kind::List as u32);
         let (length, items) = (self.length(list), self.items(list));
-        let header = self.load(Area::Fixed, items, HEADER_OFFSET);
+        let header = self.load(Area::Lists, items, HEADER_OFFSET);
         let fields = self.cursor.ins().ushr_imm_u(header, i64::from(Header::FIELDS_SHIFT) - 1);
         let capacity =
             self.cursor.ins().band_imm_u(fields, Value::size(Header::MAX_FIELDS).bits() as i64);

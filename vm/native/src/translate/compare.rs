@@ -118,7 +118,8 @@ impl Translator<'_> {
         {
             self.require_exact(left, a);
             self.require_exact(right, b);
-            Test::Floats(on_floats, self.float(left, a), self.float(right, b))
+            let [x, y] = self.floats((left, a), (right, b));
+            Test::Floats(on_floats, x, y)
         } else if is_equality && (a.only(atoms) || b.only(atoms)) {
             let atom = self.tagged(if a.only(atoms) { left } else { right });
             let tag = self.cursor.ins().band_imm_u(atom, 0b111);

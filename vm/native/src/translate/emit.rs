@@ -23,7 +23,7 @@ pub enum Area {
     Globals,
     /// Headers and captures, which never change.
     Fixed,
-    /// A list's length and the address of its items.
+    /// A list's length, its capacity and the address of its items.
     Lists,
     Items,
     Fields,

@@ -6,7 +6,7 @@ use super::state::{Range, Slot, Type};
 use crate::helpers;
 use crate::profile::Seen;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{F64, I32, I64};
+use cranelift_codegen::ir::types::{F64, F64X2, I32, I64, I64X2};
 use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData};
 use toyc_vm::tier::{Kind, Value};
 
@@ -166,12 +166,7 @@ impl Translator<'_> {
             );
         }
         let is_not_float = self.is_not_float(word);
-        let untag = |this: &mut Self| {
-            let biased = this.cursor.ins().rotr_imm_u(word, i64::from(Value::FLOAT_ROTATION));
-            let bits =
-                this.cursor.ins().iadd_imm_s(biased, Value::FLOAT_BIAS.wrapping_neg() as i64);
-            this.cursor.ins().bitcast(F64, MemFlagsData::new(), bits)
-        };
+        let untag = |this: &mut Self| this.untag_float(word);
         let float = if seen.any(Seen::HEAP_FLOAT) {
             let on_heap = |this: &mut Self| {
                 this.object(slot, Kind::Float as u32);
@@ -184,6 +179,44 @@ impl Translator<'_> {
         };
         self.learn(word, Slot::Held(float, Type::Float));
         float
+    }
+
+    /// Two numbers as floats, with one test where that will do.
+    pub(super) fn floats(&mut self, left: (Slot, Seen), right: (Slot, Seen)) -> [ir::Value; 2] {
+        let (Slot::Held(x, Type::Any), Slot::Held(y, Type::Any), true) =
+            (left.0, right.0, left.1.only(Seen::FLOAT) && right.1.only(Seen::FLOAT))
+        else {
+            let x = self.float(left.0, left.1);
+            return [x, if left.0 == right.0 { x } else { self.float(right.0, right.1) }];
+        };
+        let both = self.cursor.ins().band(x, y);
+        let is_not_float = self.is_not_float(both);
+        self.leave_if(is_not_float);
+        [x, y].map(|word| {
+            let float = self.untag_float(word);
+            self.learn(word, Slot::Held(float, Type::Float));
+            float
+        })
+    }
+
+    fn untag_float(&mut self, word: ir::Value) -> ir::Value {
+        let biased = self.cursor.ins().rotr_imm_u(word, i64::from(Value::FLOAT_ROTATION));
+        let unbias = Value::FLOAT_BIAS.wrapping_neg();
+        if !cfg!(target_arch = "x86_64") {
+            let bits = self.cursor.ins().iadd_imm_s(biased, unbias as i64);
+            return self.cursor.ins().bitcast(F64, MemFlagsData::new(), bits);
+        }
+        // The vector unit is idle where guards keep the integer one busy, and it spares a register.
+        let constant =
+            self.cursor.func.dfg.constants.insert(u128::from(unbias).to_le_bytes()[..].into());
+        let (biased, unbias) = (
+            self.cursor.ins().scalar_to_vector(I64X2, biased),
+            self.cursor.ins().vconst(I64X2, constant),
+        );
+        let bits = self.cursor.ins().iadd(biased, unbias);
+        let flags = MemFlagsData::new().with_endianness(ir::Endianness::Little);
+        let floats = self.cursor.ins().bitcast(F64X2, flags, bits);
+        self.cursor.ins().extractlane(floats, 0)
     }
 
     fn int_to_float(&mut self, word: ir::Value) -> ir::Value {

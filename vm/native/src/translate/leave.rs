@@ -112,7 +112,8 @@ impl Translator<'_> {
         let next = self.new_block();
         // With a block of its own, the moves that the edge needs stay out of the hot code.
         let edge = self.cold_block();
-        self.cursor.ins().brif(condition, edge, &[], next, &[]);
+        let branch = self.cursor.ins().brif(condition, edge, &[], next, &[]);
+        self.branches.insert(next, branch);
         self.cursor.goto_bottom(edge);
         self.cursor.ins().jump(to, &[]);
         self.cursor.goto_bottom(next);

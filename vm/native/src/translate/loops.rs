@@ -9,9 +9,9 @@ use super::state::{Range, Slot, State, Type};
 use super::{Strategy, Translator};
 use crate::analysis::Loop;
 use crate::profile::{InstrProfile, Seen};
-use cranelift_codegen::cursor::Cursor;
-use cranelift_codegen::ir::Block;
+use cranelift_codegen::cursor::{Cursor, CursorPosition};
 use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{Block, Opcode};
 use toyc_bytecode::{Arith, Direction, Instr, Reg};
 use toyc_vm::Site;
 use toyc_vm::tier::{Kind, Value};
@@ -146,6 +146,37 @@ impl<'a> Translator<'a> {
             self.poll(false);
         }
         self.jump_to(header);
+        self.skip_last_block();
+    }
+
+    /// If the block that has just ended only computes the arguments of its jump, has the branch
+    /// before it do that and go straight on. A round then ends in one jump and not two.
+    fn skip_last_block(&mut self) -> Option<()> {
+        let (block, func) = (self.cursor.current_block()?, &mut *self.cursor.func);
+        let (&branch, mut work) =
+            (self.branches.get(&block)?, func.layout.block_insts(block).collect::<Vec<_>>());
+        let jump = work.pop()?;
+        let is_pure = |it: Opcode| {
+            !(it.can_load()
+                || it.can_store()
+                || it.can_trap()
+                || it.is_call()
+                || it.other_side_effects())
+        };
+        work.iter().all(|&inst| is_pure(func.dfg.insts[inst].opcode())).then_some(())?;
+        for inst in work {
+            func.layout.remove_inst(inst);
+            func.layout.insert_inst(inst, branch);
+        }
+        let dfg = &mut func.dfg;
+        let onward = dfg.insts[jump].branch_destination(&dfg.jump_tables, &dfg.exception_tables)[0];
+        let sides = dfg.insts[branch]
+            .branch_destination_mut(&mut dfg.jump_tables, &mut dfg.exception_tables);
+        *sides.iter_mut().find(|side| side.block(&dfg.value_lists) == block)? = onward;
+        func.layout.remove_inst(jump);
+        func.layout.remove_block(block);
+        self.cursor.set_position(CursorPosition::Nowhere);
+        Some(())
     }
 
     fn check_params(&mut self, header: &Header) {

@@ -37,6 +37,7 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, Block, FuncRef};
 use cranelift_codegen::isa::CallConv;
 use emit::Area;
+use foldhash::HashMap;
 use state::{Edge, Slot, State, Type};
 use std::collections::BTreeMap;
 use std::mem::offset_of;
@@ -109,6 +110,8 @@ struct Translator<'a> {
     state: Option<State>,
     /// Outermost first. Never empty.
     activations: Vec<Activation<'a>>,
+    /// For a block that one conditional branch leads to, that branch.
+    branches: HashMap<Block, ir::Inst>,
     /// The first hands over nothing, and each of the rest goes on to an earlier one.
     shared_exits: Vec<leave::SharedExit>,
     /// During a gamble, the exit that every guard takes.
@@ -192,6 +195,7 @@ fn attempt<'a>(
         depth: given[0],
         state,
         activations: Vec::new(),
+        branches: HashMap::default(),
         shared_exits: Vec::new(),
         pinned_exit: None,
         boxed_floats: 0,

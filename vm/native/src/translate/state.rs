@@ -185,7 +185,8 @@ impl Translator<'_> {
     /// Splits the path: carries on where `condition` is zero, and gives the other side.
     pub(super) fn fork(&mut self, condition: ir::Value) -> Edge {
         let (taken, next) = (self.new_block(), self.new_block());
-        self.cursor.ins().brif(condition, taken, &[], next, &[]);
+        let branch = self.cursor.ins().brif(condition, taken, &[], next, &[]);
+        self.branches.extend([(taken, branch), (next, branch)]);
         self.cursor.goto_bottom(next);
         Edge { block: taken, state: self.state().clone() }
     }

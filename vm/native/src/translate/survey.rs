@@ -61,7 +61,7 @@ impl<'a> Translator<'a> {
     /// `this` has no loops or calls in it. A `cautious` survey takes in only what every round is
     /// sure to do.
     pub(super) fn survey(&self, this: &Loop, cautious: bool) -> Survey {
-        // Rows can be loaded once only if every list that is stored to can be told from the table.
+        // An item can be loaded once only if every list that is stored to can be told from its own.
         let hopeful = (!cautious).then(|| self.survey_with(this, false, true)).filter(|survey| {
             let has_role = |pc: usize| survey.roles.iter().any(|it| it.0 == pc);
             self.code_of_loop(this)
@@ -70,7 +70,7 @@ impl<'a> Translator<'a> {
         hopeful.unwrap_or_else(|| self.survey_with(this, cautious, false))
     }
 
-    fn survey_with(&self, this: &Loop, cautious: bool, rows_stay: bool) -> Survey {
+    fn survey_with(&self, this: &Loop, cautious: bool, lists_differ: bool) -> Survey {
         let (function, code) = (self.body().function, self.code_of_loop(this));
         let counter =
             self.counter_of(this).filter(|_| !cautious && !self.calls(this, Builtin::Pop));
@@ -85,7 +85,7 @@ impl<'a> Translator<'a> {
                 round.written.retain(|it| it.1 < from);
             }
             let seen = self.seen_at(Site { pc, ..self.site() });
-            let role = seen.and_then(|seen| self.role_of(instr, &seen, &round, rows_stay));
+            let role = seen.and_then(|seen| self.role_of(instr, &seen, &round, lists_differ));
             let role = match instr {
                 _ if is_likely => role,
                 Instr::GetIndex { .. } | Instr::SetIndex { .. } => role.and(Some(Role::Indexes)),
@@ -101,7 +101,7 @@ impl<'a> Translator<'a> {
             if let Some(target) = instr.target() {
                 labels.entry(target.pc()).or_insert(pc);
                 // A test of the counter, or of what is fixed, is often there to guard an index.
-                let mut tests_data = false;
+                let mut tests_data = !instr.falls_through();
                 instr.for_each_operand(|operand| tests_data |= round.role(operand).is_none());
                 is_likely &= tests_data && !cautious;
             }
@@ -130,7 +130,7 @@ impl<'a> Translator<'a> {
         instr: &Instr,
         seen: &InstrProfile,
         round: &Round,
-        rows_stay: bool,
+        lists_differ: bool,
     ) -> Option<Role> {
         let never =
             |does: &dyn Fn(&Instr) -> bool| !self.code_of_loop(round.this).any(|it| does(it.1));
@@ -170,11 +170,13 @@ impl<'a> Translator<'a> {
             Instr::GetIndex { container, index, .. } | Instr::SetIndex { container, index, .. }
                 if on_list && round.is_fixed(container) =>
             {
-                let is_row = rows_stay && seen.result.class() == class;
-                let stays = (is_row || never(&|it| matches!(it, Instr::SetIndex { .. })))
-                    && !self.calls(round.this, Builtin::Pop);
+                // A list that has no name of its own may well be the row that is stored to.
+                let is_named = !round.this.assigned.contains(container);
+                let is_apart = lists_differ && (is_named || seen.result.class() == class);
+                let changes = |it: &Instr| matches!(*it, Instr::SetIndex { container: to, .. } if !is_apart || (is_named && to == container));
+                let stays = never(&changes) && !self.calls(round.this, Builtin::Pop);
                 return Some(match round.role(index) {
-                    Some(Role::Fixed) if stays => Role::Fixed,
+                    Some(Role::Fixed) if stays && instr.dst().is_some() => Role::Fixed,
                     Some(Role::Moving) => Role::Sweeps,
                     _ => Role::Indexes,
                 });
