@@ -25,12 +25,13 @@ pub struct Run {
 impl Run {
     pub fn execute(self) -> Result {
         let mode = self.options.tco.mode();
-        // The process is about to end, and freeing a long program piece by piece takes a while.
+        // The process is about to end, and freeing the program and the machine takes a while.
         let compiled = ManuallyDrop::new(self.options.program.compile(mode)?);
         let (tape, output) = (Tape::new(io::stdin()), Output::stdout());
         let console = Streams { input: tape.reader(), output: output.clone() };
         let settings = self.options.settings(self.stats.is_some());
-        let mut machine = engine::build(&compiled.program, &settings, Box::new(console))?;
+        let mut machine =
+            ManuallyDrop::new(engine::build(&compiled.program, &settings, Box::new(console))?);
 
         let watchdog = Watchdog::start(machine.interrupter(), self.options.timeout);
         let status = StatusLine::start();

@@ -2,72 +2,19 @@
 
 use crate::analysis::loop_bounds;
 use crate::backend::Unit;
-use crate::context::{Context, NO_CODE, NativeStack, Outcome, StackBounds, TableEntry};
+use crate::context::{Context, NO_CODE, Outcome, StackBounds, TableEntry};
 use crate::exit::Departure;
 use crate::jobs::{Compiler, Done, Job};
 use crate::profile::Profile;
+use crate::tier::Mode;
 use crate::translate::{MAX_INLINED_FRAMES, Strategy};
+use crate::trips::{Trips, is_too_short};
 use crate::world::World;
 use foldhash::{HashMap, HashSet};
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
 use toyc_bytecode::FuncId;
-use toyc_vm::tier::{Interpreter, Pause, Tier};
+use toyc_vm::tier::{Interpreter, Pause};
 use toyc_vm::{Site, Stop};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
-    /// Interpret, and compile what gets hot on another thread.
-    Auto,
-    /// Compile each function before it first runs, and again, specialised, if it gets hot.
-    Eager,
-}
-
-pub struct NativeTier {
-    mode: Mode,
-    /// How long the interpreter has run without a driver. A short run never makes one.
-    warmed: Duration,
-    started: Option<(NativeStack, Driver)>,
-}
-
-/// Compiling takes about a millisecond, which a shorter run would not win back.
-const WARM_UP: Duration = Duration::from_micros(2500);
-
-impl NativeTier {
-    pub fn new(mode: Mode) -> NativeTier {
-        NativeTier { mode, warmed: Duration::ZERO, started: None }
-    }
-}
-
-impl Tier for NativeTier {
-    fn resume(&mut self, vm: &mut Interpreter) -> Stop {
-        let stress = vm.runtime.options().stress;
-        while self.started.is_none() {
-            if self.mode == Mode::Eager || stress || self.warmed >= WARM_UP {
-                let options = vm.runtime.options();
-                let bytes = (options.max_memory / 3).min(options.max_depth.saturating_mul(256));
-                self.started =
-                    NativeStack::new(bytes).map(|stack| (stack, Driver::new(self.mode, vm)));
-            }
-            let start = Instant::now();
-            if self.started.is_none()
-                && let Pause::Stop(stop) = vm.run(Interpreter::SLICE)
-            {
-                return stop;
-            }
-            self.warmed += start.elapsed();
-        }
-        let (stack, driver) = self.started.as_mut().expect("the loop has made them");
-        stack.run(|bounds| driver.resume(vm, bounds))
-    }
-
-    fn reset(&mut self, vm: &mut Interpreter) {
-        let sites =
-            self.started.take().into_iter().flat_map(|(_, driver)| driver.entries.into_keys());
-        sites.for_each(|site| vm.mark_entry(site, false));
-        self.warmed = Duration::ZERO;
-    }
-}
 
 /// How readily the driver acts.
 struct Pace {
@@ -89,7 +36,7 @@ const STEADY: Pace = Pace {
     burst: 6000,
     aftermath: 300,
     failures: 4,
-    probation: 256,
+    probation: 512,
     general_fuel: 20_000,
 };
 /// Small test programs go through every state that a long run does.
@@ -102,9 +49,11 @@ const TRUSTED_SITES: usize = 12;
 /// A unit that is still wrong after this many attempts is left as it is.
 const MAX_COMPILATIONS: u32 = 24;
 
-struct Driver {
+pub struct Driver {
     mode: Mode,
     pace: &'static Pace,
+    /// Whether to keep out of native code that is slower than the interpreter.
+    is_thrifty: bool,
     entries: HashMap<Site, Entry>,
     /// The function entries and loop headers of the functions that have been profiled.
     headers: HashMap<FuncId, HashSet<usize>>,
@@ -136,28 +85,6 @@ struct Entry {
     shunned: bool,
 }
 
-/// Measures how often the interpreter enters native code.
-#[derive(Default)]
-struct Trips {
-    count: u32,
-    cost: Duration,
-    since: Option<Instant>,
-}
-
-impl Trips {
-    /// Notes a trip, and says whether the latest ones have come so fast that going in and out
-    /// must have taken much of their time.
-    fn are_wasteful(&mut self, outcome: &Outcome) -> bool {
-        self.count += 1;
-        self.cost += Duration::from_nanos(if let Outcome::Returned = outcome { 80 } else { 800 });
-        if !self.count.is_multiple_of(512) {
-            return false;
-        }
-        let (now, cost) = (Instant::now(), std::mem::take(&mut self.cost));
-        self.since.replace(now).is_some_and(|since| now - since < cost)
-    }
-}
-
 impl Entry {
     fn is_specialised(&self) -> bool {
         self.unit.as_ref().is_some_and(|unit| unit.strategy == Strategy::Specialised)
@@ -165,10 +92,11 @@ impl Entry {
 }
 
 impl Driver {
-    fn new(mode: Mode, vm: &mut Interpreter) -> Driver {
+    pub fn new(mode: Mode, vm: &mut Interpreter) -> Driver {
         let mut context = Context::new(vm.runtime.program().functions.len());
         let (world, stress) = (World::of(vm, &context), vm.runtime.options().stress);
         let pace = if stress { &HASTY } else { &STEADY };
+        let is_thrifty = mode == Mode::Auto && !stress;
         context.fuel = pace.general_fuel;
         let mut entries = HashMap::default();
         if mode == Mode::Eager {
@@ -185,6 +113,7 @@ impl Driver {
         Driver {
             mode,
             pace,
+            is_thrifty,
             entries,
             headers: HashMap::default(),
             profile: Profile::default(),
@@ -195,15 +124,16 @@ impl Driver {
             candidates: HashSet::default(),
             trips: Trips::default(),
             context,
-            compiler: if mode == Mode::Eager || stress {
-                Compiler::here(world)
-            } else {
-                Compiler::elsewhere(world)
-            },
+            compiler: if is_thrifty { Compiler::elsewhere(world) } else { Compiler::here(world) },
         }
     }
 
-    fn resume(&mut self, vm: &mut Interpreter, stack: StackBounds) -> Stop {
+    /// Leaves the interpreter as it was before there was a driver.
+    pub fn retire(self, vm: &mut Interpreter) {
+        self.entries.into_keys().for_each(|site| vm.mark_entry(site, false));
+    }
+
+    pub fn resume(&mut self, vm: &mut Interpreter, stack: StackBounds) -> Stop {
         let mut fuel = if self.mode == Mode::Eager { self.pace.fuel } else { 0 };
         loop {
             let stop = match vm.run(fuel) {
@@ -330,26 +260,31 @@ impl Driver {
             self.compile(vm, site, Strategy::General);
         }
         // Close to the depth limit, only the interpreter counts exactly enough.
-        let has_room = vm.runtime.options().max_depth - vm.depth() > MAX_INLINED_FRAMES + 1;
-        let Some(entry) = self.entries.get_mut(&site).filter(|entry| entry.unit.is_some()) else {
+        let has_room = frames_left(vm) > MAX_INLINED_FRAMES + 1;
+        let Some(unit) = self.entries.get(&site).and_then(|entry| entry.unit.as_ref()) else {
             vm.mark_entry(site, false);
             return Ok(false);
         };
-        let outcome = match &entry.unit {
-            Some(unit) if has_room => self.context.enter(vm, unit, stack),
-            _ => vm
+        let outcome = match has_room {
+            true => self.context.enter(vm, unit, stack),
+            false => vm
                 .step()
                 .map_or(Outcome::Left(Departure { unit: site, frames: 0 }), Outcome::Stopped),
         };
         // The site at hand is likely to be one of those that are entered most.
         if self.trips.are_wasteful(&outcome) && self.compiling.is_none() {
-            entry.shunned = true;
-            vm.mark_entry(site, false);
+            self.shun(vm, site);
         }
         match outcome {
             Outcome::Returned => Ok(true),
             Outcome::Stopped(stop) => Err(stop),
             Outcome::Left(departure) if departure.frames > 0 => {
+                // A recursion that overflows never returns, so all its frames are written out,
+                // which takes longer than interpreting it. That may happen only now and then.
+                if self.is_thrifty && is_near_overflow(vm) {
+                    [site, departure.unit].into_iter().for_each(|site| self.shun(vm, site));
+                    self.rest = self.rest.max(8 * departure.frames / self.pace.fuel);
+                }
                 self.recover(vm, &departure).map(|()| false)
             }
             Outcome::Left(_) => {
@@ -359,10 +294,15 @@ impl Driver {
         }
     }
 
+    fn shun(&mut self, vm: &mut Interpreter, site: Site) {
+        self.entries.entry(site).or_default().shunned = true;
+        vm.mark_entry(site, false);
+    }
+
     /// Native code has left. Gets the interpreter past the cause, and learns from it.
     fn recover(&mut self, vm: &mut Interpreter, departure: &Departure) -> Result<(), Stop> {
         let is_routine = vm.runtime.interrupter().native_limit().load(Relaxed) == usize::MAX
-            || vm.runtime.options().max_depth - vm.depth() <= 2 * MAX_INLINED_FRAMES + 2;
+            || is_near_overflow(vm);
         self.install(vm);
         if self.context.fuel < 0 {
             self.context.fuel = self.pace.general_fuel << self.fruitless.min(20);
@@ -435,6 +375,7 @@ impl Driver {
                     self.context.table[site.function.as_u32() as usize] =
                         TableEntry { code: unit.code, exact_args };
                 }
+                let is_worth_entering = !self.is_thrifty || !is_too_short(function);
                 let entry = self.entries.entry(site).or_default();
                 *entry = Entry {
                     unit: Some(unit),
@@ -442,7 +383,7 @@ impl Driver {
                     compilations: entry.compilations + 1,
                     ..Entry::default()
                 };
-                vm.mark_entry(site, true);
+                vm.mark_entry(site, is_worth_entering);
             }
         }
         if self.compiling.is_none()
@@ -452,4 +393,13 @@ impl Driver {
         }
         is_done
     }
+}
+
+fn frames_left(vm: &Interpreter) -> usize {
+    vm.runtime.options().max_depth - vm.depth()
+}
+
+/// Whether native code may have left for no other reason than the depth limit.
+fn is_near_overflow(vm: &Interpreter) -> bool {
+    frames_left(vm) <= 2 * MAX_INLINED_FRAMES + 2
 }

@@ -1,12 +1,14 @@
 //! Compiling, here and now or on another thread while the interpreter carries on.
 
 use crate::backend::{Backend, Unit};
+use crate::processors::keep_apart;
 use crate::profile::Profile;
 use crate::translate::{Request, Strategy};
 use crate::world::World;
 use foldhash::HashSet;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
+use std::thread::JoinHandle;
 use toyc_bytecode::FuncId;
 use toyc_vm::Site;
 
@@ -36,6 +38,7 @@ pub enum Compiler {
     Elsewhere {
         jobs: Sender<Job>,
         done: Receiver<Done>,
+        thread: Option<JoinHandle<()>>,
     },
 }
 
@@ -47,13 +50,16 @@ impl Compiler {
     pub fn elsewhere(world: World) -> Compiler {
         let ((jobs, queue), (results, done)) = (mpsc::channel(), mpsc::channel());
         // With no thread the channels close, and the interpreter is left to do the work.
-        let _ = std::thread::Builder::new().name("compiler".into()).stack_size(8 << 20).spawn(
+        let thread = std::thread::Builder::new().name("compiler".into()).stack_size(8 << 20).spawn(
             move || {
                 let mut backend = Backend::new();
-                queue.iter().try_for_each(|job| results.send(run(backend.as_mut(), &world, job)))
+                let _ = queue
+                    .iter()
+                    .try_for_each(|job| results.send(run(backend.as_mut(), &world, job)));
             },
         );
-        Compiler::Elsewhere { jobs, done }
+        thread.iter().for_each(|thread| _ = keep_apart(thread));
+        Compiler::Elsewhere { jobs, done, thread: thread.ok() }
     }
 
     pub fn submit(&mut self, job: Job) {
@@ -61,10 +67,13 @@ impl Compiler {
             Compiler::Here { world, backend, done } => {
                 *done = Some(run(backend.as_deref_mut(), world, job))
             }
-            Compiler::Elsewhere { jobs, .. } => {
+            Compiler::Elsewhere { jobs, thread, .. } => {
+                let is_apart = thread.as_ref().is_some_and(keep_apart);
                 let _ = jobs.send(job);
-                // If both threads have been put on one processor, the sooner it compiles the better.
-                std::thread::yield_now();
+                // On one processor, the sooner it compiles the better.
+                if !is_apart {
+                    std::thread::yield_now();
+                }
             }
         }
     }

@@ -27,9 +27,13 @@ mod helpers;
 mod jobs;
 mod listing;
 #[allow(unsafe_code)]
+mod processors;
+#[allow(unsafe_code)]
 mod profile;
+mod tier;
 mod translate;
+mod trips;
 mod world;
 
-pub use driver::{Mode, NativeTier};
 pub use listing::{CodeLine, Lister, Listing};
+pub use tier::{Mode, NativeTier};

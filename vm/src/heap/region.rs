@@ -92,6 +92,8 @@ pub fn keep_freed_memory() {
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
         libc::mallopt(libc::M_TRIM_THRESHOLD, 128 << 20);
+        // Each thread would set up an arena of its own, and grow it a page at a time.
+        libc::mallopt(libc::M_ARENA_MAX, 1);
     }
 }
 

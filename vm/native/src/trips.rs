@@ -1,0 +1,39 @@
+//! Going into native code and coming back takes time, which the code has to win back.
+
+use crate::analysis::is_call;
+use crate::context::Outcome;
+use std::time::{Duration, Instant};
+use toyc_bytecode::{Function, Instr};
+
+/// About as many instructions as the interpreter runs in the time of one trip.
+const INSTRUCTIONS_IN_A_TRIP: usize = 24;
+
+/// Whether the function is over too soon for a trip. Native callers can still use its code.
+pub fn is_too_short(function: &Function) -> bool {
+    let goes_on = |(pc, instr): (usize, &Instr)| {
+        is_call(instr) || instr.target().is_some_and(|target| target.pc() <= pc)
+    };
+    function.code.len() < INSTRUCTIONS_IN_A_TRIP && !function.code.iter().enumerate().any(goes_on)
+}
+
+/// Measures how often the interpreter enters native code.
+#[derive(Default)]
+pub struct Trips {
+    count: u32,
+    cost: Duration,
+    since: Option<Instant>,
+}
+
+impl Trips {
+    /// Notes a trip, and says whether the latest ones have come so fast that going in and out
+    /// must have taken much of their time.
+    pub fn are_wasteful(&mut self, outcome: &Outcome) -> bool {
+        self.count += 1;
+        self.cost += Duration::from_nanos(if let Outcome::Returned = outcome { 80 } else { 800 });
+        if !self.count.is_multiple_of(512) {
+            return false;
+        }
+        let (now, cost) = (Instant::now(), std::mem::take(&mut self.cost));
+        self.since.replace(now).is_some_and(|since| now - since < cost)
+    }
+}
