@@ -13,6 +13,8 @@ mod lookup;
 mod options;
 mod prompt;
 mod recording;
+#[allow(unsafe_code)]
+mod refusal;
 mod repl;
 mod replay;
 mod source_file;

@@ -1,12 +1,12 @@
 //! Stops a run at Ctrl-C or at its time-out.
 
 use crate::exit::Exit;
-use crate::terminal;
+use crate::{refusal, terminal};
+use std::process;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, Once, OnceLock, PoisonError};
 use std::time::Duration;
-use std::{process, thread};
 use toyc_vm::Interrupter;
 
 /// Watches one machine until it is dropped. Outside any watch, Ctrl-C ends the process.
@@ -39,7 +39,7 @@ impl Watchdog {
         let timer = timeout.map(|timeout| {
             let (sender, dropped) = mpsc::channel();
             let watch = Arc::clone(&watch);
-            thread::spawn(move || {
+            refusal::spawn(move || {
                 if dropped.recv_timeout(timeout) == Err(RecvTimeoutError::Timeout) {
                     watch.raise(Alarm::Timeout(timeout));
                 }

@@ -122,10 +122,4 @@ impl<'m> ValueRef<'m> {
     pub fn as_function(self) -> Option<&'m Function> {
         self.value.as_function().map(|id| &self.vm.runtime.program.functions[id])
     }
-
-    /// The same for two values just when they are the same word or the same object. An object's
-    /// can change whenever the machine runs.
-    pub fn identity(self) -> u64 {
-        self.value.bits()
-    }
 }

@@ -2,16 +2,20 @@
 
 use super::status;
 use super::worker::Worker;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::mem;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 const BLOCK: usize = 64 << 10;
 
 /// Clones share one buffer, so a command can flush what its machine has written.
 #[derive(Clone)]
 pub struct Output(Rc<RefCell<Buffer>>);
+
+thread_local! {
+    static LATEST: Cell<Weak<RefCell<Buffer>>> = const { Cell::new(Weak::new()) };
+}
 
 struct Buffer {
     bytes: Vec<u8>,
@@ -25,7 +29,17 @@ impl Output {
     pub fn stdout() -> Output {
         let limit = if io::stdout().is_terminal() { 0 } else { BLOCK };
         let buffer = Buffer { bytes: Vec::new(), limit, worker: None, failure: None };
-        Output(Rc::new(RefCell::new(buffer)))
+        let buffer = Rc::new(RefCell::new(buffer));
+        LATEST.set(Rc::downgrade(&buffer));
+        Output(buffer)
+    }
+
+    /// Writes out what this thread has buffered, for a process that has to end at once.
+    pub fn salvage() {
+        let buffer = LATEST.take().upgrade();
+        if let Some(buffer) = buffer.as_ref().and_then(|buffer| buffer.try_borrow().ok()) {
+            let _ = write_to_stdout(&buffer.bytes);
+        }
     }
 
     pub fn write(&self, text: &str) -> io::Result<()> {
@@ -68,16 +82,17 @@ impl Buffer {
         if self.bytes.is_empty() {
             return Ok(());
         }
-        let worker = self.worker.get_or_insert_with(|| {
-            Worker::spawn(|bytes| {
-                let mut stdout = io::stdout().lock();
-                stdout.write_all(bytes).and_then(|()| stdout.flush())
-            })
-        });
+        let worker =
+            self.worker.get_or_insert_with(|| Worker::spawn(|bytes| write_to_stdout(bytes)));
         let _busy = status::terminal_in_use();
         worker.start(mem::take(&mut self.bytes));
         self.bytes = worker.wait()?;
         self.bytes.clear();
         Ok(())
     }
+}
+
+fn write_to_stdout(bytes: &[u8]) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(bytes).and_then(|()| stdout.flush())
 }

@@ -1,12 +1,12 @@
 //! The line that says a long run is still going. It shows only while the program is silent.
 
 use crate::terminal::{self, QUIET, paint};
-use crate::watchdog;
+use crate::{refusal, watchdog};
 use std::io::{self, IsTerminal, Write};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
-use std::{env, mem, thread};
+use std::{env, mem};
 
 const FIRST_SHOWN: Duration = Duration::from_secs(2);
 const TICK: Duration = Duration::from_millis(500);
@@ -29,7 +29,7 @@ impl StatusLine {
         }
         screen().started = Some(Instant::now());
         let (sender, dropped) = mpsc::channel();
-        thread::spawn(move || {
+        refusal::spawn(move || {
             while dropped.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
                 screen().tick();
             }

@@ -1,9 +1,8 @@
 //! Reads and writes block, and must not hold off Ctrl-C or a time-out. So another thread does them.
 
-use crate::watchdog;
+use crate::{refusal, watchdog};
 use std::io::{self, ErrorKind};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::thread;
 use std::time::Duration;
 
 /// How long a job may keep an interrupted run waiting.
@@ -20,7 +19,7 @@ impl Worker {
     pub fn spawn(mut work: impl FnMut(&mut Vec<u8>) -> io::Result<()> + Send + 'static) -> Worker {
         let (jobs, inbox) = mpsc::channel();
         let (outbox, results) = mpsc::channel();
-        thread::spawn(move || {
+        refusal::spawn(move || {
             inbox.iter().try_for_each(|mut buffer| outbox.send(work(&mut buffer).map(|()| buffer)))
         });
         Worker { jobs, results, busy: false }

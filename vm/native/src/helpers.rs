@@ -77,6 +77,10 @@ pub extern "C" fn set_index(
     context.operate(|runtime, _| runtime.set_index(container, index, src).map(|()| Value::NIL))
 }
 
+pub extern "C" fn slice(context: &mut Context, container: Value, from: Value, to: Value) -> u64 {
+    context.operate(|runtime, _| runtime.slice(container, from, to))
+}
+
 /// Where the key's value is in the map; 0 if it has none, and `NONE` if the key is no key.
 pub extern "C" fn find(_: &mut Context, map: Value, key: Value) -> u64 {
     let Some((map, key)) = map.as_map().zip(key.as_key()) else { return Value::NONE };
@@ -134,7 +138,8 @@ pub extern "C" fn box_float(context: &mut Context, bits: u64) {
 }
 
 pub extern "C" fn push(context: &mut Context, list: Value, item: Value) {
-    context.answer = context.operate(|runtime, _| runtime.builtin(Builtin::Push, &[list, item]));
+    let Some(list) = list.as_list() else { return context.answer = Value::NONE };
+    context.answer = context.operate(|runtime, _| runtime.heap.push(list, item).map(|()| item));
 }
 
 /// # Safety

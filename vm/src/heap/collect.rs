@@ -2,7 +2,7 @@
 //! one copies every live object to a new old space.
 
 use super::number::{digit_bytes, free_digits};
-use super::region::{Space, WORD};
+use super::region::{Space, WORD, copy_words};
 use super::{Header, Heap, Object};
 use crate::machine::Options;
 use crate::value::Value;
@@ -29,7 +29,7 @@ impl Heap {
             self.permanent_objects.iter().for_each(|&object| tracer.scan(object));
         } else {
             self.unscanned.iter().for_each(|&object| tracer.scan(object));
-            for &slot in &self.remembered {
+            for &slot in self.remembered.slots() {
                 // SAFETY: old objects stay put until a full collection, which empties this list.
                 tracer.visit(unsafe { &mut *slot });
             }
@@ -44,7 +44,7 @@ impl Heap {
         if self.schedule.stress {
             // Whatever still points here will fail loudly.
             // SAFETY: this much of the nursery was in use, and nothing in it is alive.
-            unsafe { self.nursery.start().write_bytes(0xff, allocated / WORD) };
+            unsafe { self.nursery.start.write_bytes(0xff, allocated / WORD) };
         }
         if full {
             self.schedule.measured(self.old_bytes(), stack_bytes, self.max_bytes);
@@ -150,15 +150,7 @@ impl Tracer {
         // SAFETY: `take` makes room for the header and the fields, which are all copied.
         let copy = unsafe {
             let copy = Object::place(self.to.take(1 + fields), header);
-            let (from, to) = (object.slot(0), copy.slot(0));
-            // Most objects are too small to be worth a call of `memcpy`.
-            match fields {
-                1 => to.copy_from_nonoverlapping(from, 1),
-                2 => to.copy_from_nonoverlapping(from, 2),
-                3 => to.copy_from_nonoverlapping(from, 3),
-                4 => to.copy_from_nonoverlapping(from, 4),
-                _ => to.copy_from_nonoverlapping(from, fields),
-            }
+            copy_words(object.slot(0), copy.slot(0), fields);
             copy
         };
         object.set_header(copy.value().bits());

@@ -1,5 +1,6 @@
 //! Lists: a length and an array with room to grow. The array's spare slots hold zero.
 
+use super::region::copy_words;
 use super::{Header, Heap, Kind, LARGE, Object};
 use crate::fault::Outcome;
 use crate::value::Value;
@@ -62,32 +63,24 @@ impl List {
         if len == 0 { 4 } else { len }
     }
 
-    /// The words that a literal of `len` items takes together with its array.
+    /// The words that a list takes together with its array.
     #[inline(always)]
-    pub const fn words(len: usize) -> usize {
-        1 + List::FIELDS + 1 + List::literal_capacity(len)
+    pub const fn words(capacity: usize) -> usize {
+        1 + List::FIELDS + 1 + capacity
     }
 
-    /// Lays out a list and its array, and returns the array for the caller to fill.
+    /// Lays out a list and its array, and returns the array for the caller to fill up to `len`.
     ///
     /// # Safety
     /// `address` must have room for [`List::words`].
     #[inline(always)]
-    pub(crate) unsafe fn place(address: *mut Value, len: usize) -> (List, Object) {
+    pub(crate) unsafe fn place(address: *mut Value, len: usize, capacity: usize) -> (List, Object) {
         // SAFETY: the caller's promise.
         let (list, array) = unsafe {
             let list = Object::place(address, Header::new(Kind::List, 0, List::FIELDS));
-            (
-                list,
-                Object::place(
-                    list.slot(List::FIELDS),
-                    Header::new(Kind::Array, 0, List::literal_capacity(len)),
-                ),
-            )
+            (list, Object::place(list.slot(List::FIELDS), Header::new(Kind::Array, 0, capacity)))
         };
-        if len == 0 {
-            (0..List::literal_capacity(0)).for_each(|index| array.init(index, Value::size(0)));
-        }
+        (len..capacity).for_each(|index| array.init(index, Value::size(0)));
         (List::fill(list, array, len), array)
     }
 
@@ -108,15 +101,23 @@ impl Value {
 
 impl Heap {
     /// A list of the items of each of `parts`.
-    #[inline]
-    pub fn new_list(&mut self, parts: &[&[Value]]) -> Outcome {
+    #[inline(always)]
+    pub(crate) fn new_list(&mut self, parts: &[&[Value]]) -> Outcome {
         let len = parts.iter().map(|part| part.len()).sum();
-        let array = self.allocate(Kind::Array, 0, len)?;
-        let mut filled = 0;
-        for part in parts {
-            copy_into(array, filled, part);
-            filled += part.len();
+        let fill = |array: Object| {
+            parts.iter().fold(0, |filled, part| {
+                copy_into(array, filled, part);
+                filled + part.len()
+            })
+        };
+        if let Some(address) = (len < LARGE).then(|| self.bump(List::words(len))).flatten() {
+            // SAFETY: `bump` made the room.
+            let (list, array) = unsafe { List::place(address, len, len) };
+            fill(array);
+            return Ok(list.value());
         }
+        let array = self.allocate(Kind::Array, 0, len)?;
+        fill(array);
         self.wrap_array(array)
     }
 
@@ -156,12 +157,12 @@ impl Heap {
     }
 
     #[inline(always)]
-    pub(crate) fn push(&mut self, list: List, item: Value) -> Outcome<()> {
+    pub fn push(&mut self, list: List, item: Value) -> Outcome<()> {
         while !self.try_push(list, item) {
             if list.len() == list.capacity() {
                 self.grow_list(list)?
             } else {
-                self.make_room_to_remember()
+                self.remembered.make_room()
             }
         }
         Ok(())
@@ -205,5 +206,5 @@ impl Heap {
 fn copy_into(new_array: Object, offset: usize, items: &[Value]) {
     debug_assert!(offset + items.len() <= new_array.header().fields());
     // SAFETY: the array is new, so it does not overlap `items`, and it was sized to hold them.
-    unsafe { new_array.slot(offset).copy_from_nonoverlapping(items.as_ptr(), items.len()) }
+    unsafe { copy_words(items.as_ptr(), new_array.slot(offset), items.len()) }
 }

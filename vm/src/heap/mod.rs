@@ -5,6 +5,7 @@
 //! collects between two instructions, when every live value is in a register or a global. So no
 //! operation has to protect the values that it holds.
 
+mod barrier;
 mod collect;
 mod list;
 mod map;
@@ -12,6 +13,7 @@ mod number;
 mod object;
 mod record;
 mod region;
+mod system;
 mod text;
 
 pub use collect::Tracer;
@@ -21,20 +23,21 @@ pub use number::MAX_INTEGER_BITS;
 pub use object::{Header, Kind, Object};
 pub use record::Layout;
 pub(crate) use record::{Field, Record};
-pub use region::{Region, WORD, affordable_memory, keep_freed_memory, prefer_huge_pages};
+pub use region::{Region, WORD};
+pub use system::{affordable_memory, keep_freed_memory, prefer_huge_pages};
 pub use text::Text;
 
 use crate::fault::{Fault, Outcome};
 use crate::machine::Options;
 use crate::value::Value;
-use region::Space;
+use region::{Block, Space};
 
 pub struct Heap {
     /// Where the next object goes.
     top: *mut Value,
     /// A collection is due once `top` has passed this.
     limit: *mut Value,
-    nursery: Region,
+    nursery: Block,
     /// How many bytes may be allocated between two collections.
     allowance: usize,
 
@@ -46,8 +49,7 @@ pub struct Heap {
     permanent_objects: Vec<Object>,
     allocating_permanently: bool,
 
-    /// The slots of old objects that have been given a young value.
-    remembered: Vec<*mut Value>,
+    remembered: barrier::Remembered,
     /// Objects allocated outside the nursery since the last collection, and filled with no barrier.
     unscanned: Vec<Object>,
     /// The digits of big integers belong to Rust's allocator, and are freed when their object dies.
@@ -68,14 +70,17 @@ impl Heap {
     pub const NURSERY_BYTES: usize = 1 << if usize::BITS < 64 { 24 } else { 27 };
     pub const TOP_OFFSET: usize = std::mem::offset_of!(Heap, top);
     pub const LIMIT_OFFSET: usize = std::mem::offset_of!(Heap, limit);
+    /// Where the next slot to be remembered goes, and where the room for those ends.
+    pub const REMEMBERED_OFFSETS: [usize; 2] =
+        [std::mem::offset_of!(Heap, remembered.next), std::mem::offset_of!(Heap, remembered.end)];
 
     pub(crate) fn new(options: &Options) -> Heap {
-        let nursery = Region::lazy(Heap::NURSERY_BYTES / WORD);
-        nursery.prefer_huge_pages(1 << 20);
+        // A small program is spared the clearing of a huge page.
+        let nursery = Block::new(Heap::NURSERY_BYTES / WORD, 256 << 10);
         let schedule = collect::Schedule::new(options);
         let mut heap = Heap {
-            top: nursery.start(),
-            limit: nursery.start(),
+            top: nursery.start,
+            limit: nursery.start,
             nursery,
             allowance: schedule.first_allowance(),
             old: Space::default(),
@@ -83,7 +88,7 @@ impl Heap {
             permanent: Space::default(),
             permanent_objects: Vec::new(),
             allocating_permanently: false,
-            remembered: Vec::new(),
+            remembered: barrier::Remembered::default(),
             unscanned: Vec::new(),
             young_integers: Vec::new(),
             old_integers: Vec::new(),
@@ -106,7 +111,7 @@ impl Heap {
         let bytes = bytes.min(Heap::NURSERY_BYTES).min(self.max_bytes / 4);
         // Memory outside the nursery has lowered the limit, and that debt stands.
         if self.young_integers.is_empty() && self.unscanned.is_empty() {
-            self.limit = self.limit.max(self.nursery.start().wrapping_add(bytes / WORD));
+            self.limit = self.limit.max(self.nursery.start.wrapping_add(bytes / WORD));
         }
         self.top.wrapping_byte_add(needed) <= self.limit
     }
@@ -116,7 +121,7 @@ impl Heap {
     }
 
     pub fn nursery_address(&self) -> usize {
-        self.nursery.start().addr()
+        self.nursery.start.addr()
     }
 
     /// Room for `words` in the nursery, unless a collection would be due.
@@ -173,7 +178,7 @@ impl Heap {
             self.outside += words * WORD;
             self.charge(words * WORD);
             self.large[self.large.len() - 1].start()
-        } else if self.top.wrapping_add(words) <= self.nursery.end() {
+        } else if self.top.wrapping_add(words) <= self.nursery.end {
             self.top = self.top.wrapping_add(words);
             self.top.wrapping_sub(words)
         } else {
@@ -236,69 +241,8 @@ impl Heap {
         self.store(object, index, value);
     }
 
-    #[inline(always)]
-    fn store(&mut self, object: Object, index: usize, value: Value) {
-        // SAFETY: the typed wrappers pass only indexes that exist.
-        unsafe { self.write(object.slot(index), value) }
-    }
-
-    /// Stores into an object, behind the write barrier.
-    ///
-    /// # Safety
-    /// `slot` must be a field of a live object that holds values.
-    #[inline(always)]
-    pub unsafe fn write(&mut self, slot: *mut Value, value: Value) {
-        // SAFETY: the caller's promise.
-        while !unsafe { self.try_write(slot, value) } {
-            self.make_room_to_remember();
-        }
-    }
-
-    /// As [`Heap::write`], but it calls nothing: it gives `false` if it would have to.
-    ///
-    /// # Safety
-    /// As for [`Heap::write`].
-    #[inline(always)]
-    pub(crate) unsafe fn try_write(&mut self, slot: *mut Value, value: Value) -> bool {
-        // SAFETY: the caller's promise.
-        let slot = unsafe { &mut *slot };
-        // A slot that already holds a young value has been remembered.
-        if self.in_nursery(value.bits())
-            && !self.in_nursery(std::ptr::from_mut(slot).addr() as u64)
-            && !self.is_young(*slot)
-        {
-            std::hint::cold_path();
-            if self.remembered.len() == self.remembered.capacity() {
-                return false;
-            }
-            self.remembered.push(slot);
-        }
-        *slot = value;
-        true
-    }
-
-    #[inline(always)]
-    fn in_nursery(&self, address: u64) -> bool {
-        address.wrapping_sub(self.nursery_address() as u64) < Heap::NURSERY_BYTES as u64
-    }
-
-    #[inline(always)]
-    fn is_young(&self, value: Value) -> bool {
-        self.in_nursery(value.bits()) && value.is_object()
-    }
-
-    #[cold]
-    fn make_room_to_remember(&mut self) {
-        // A loop can store to the same slots for ever without allocating.
-        if self.remembered.len() >= 1 << 20 {
-            self.remembered.sort_unstable();
-            self.remembered.dedup();
-        }
-        self.remembered.reserve(self.remembered.len().max(256));
-    }
-
     fn empty_nursery(&mut self) {
-        self.top = self.nursery.start();
+        self.top = self.nursery.start;
         self.limit = self.top.wrapping_add(self.allowance / WORD);
     }
 }

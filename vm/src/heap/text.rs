@@ -81,8 +81,8 @@ impl Heap {
         self.append_text(buffer, text, chars, Value::NIL)
     }
 
-    /// `left + right`, both of which are strings.
-    pub(crate) fn join_texts(&mut self, left: Value, right: Value) -> Outcome {
+    /// `left + right`, two strings that have this many `chars` between them.
+    pub(crate) fn join_texts(&mut self, left: Value, right: Value, chars: usize) -> Outcome {
         if let Some(short) = left.join_short(right) {
             return Ok(short);
         }
@@ -103,7 +103,6 @@ impl Heap {
                 (buffer, Value::NIL)
             }
         };
-        let chars = left.text_len().unwrap_or_default() + right.text_len().unwrap_or_default();
         self.append_text(buffer, tail, chars, marks)
     }
 

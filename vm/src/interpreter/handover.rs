@@ -9,7 +9,7 @@ use crate::machine::{Options, Site, Stop};
 use crate::runtime::Runtime;
 use crate::value::Value;
 use std::sync::Arc;
-use toyc_bytecode::{ConstId, FuncId, GlobalId, Program, Reg};
+use toyc_bytecode::{ConstId, GlobalId, Program, Reg};
 
 impl Interpreter {
     /// Makes [`Interpreter::run`] pause whenever it comes to `site`, or no longer.
@@ -126,11 +126,6 @@ impl Runtime {
     /// A constant's value never moves.
     pub fn constant(&self, constant: ConstId) -> Value {
         self.constants[constant]
-    }
-
-    /// The value of a top-level function, which never moves.
-    pub fn function(&self, function: FuncId) -> Value {
-        self.functions[function]
     }
 
     /// Input and output cannot be tried again, so the next attempt gets their fault instead.

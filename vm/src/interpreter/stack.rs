@@ -20,7 +20,7 @@ pub struct Stack {
 
 impl Stack {
     pub fn new() -> Stack {
-        let region = Region::lazy(1 << 10);
+        let region = Region::default();
         Stack { high: region.start(), end: region.start(), floor: 0, region }
     }
 
@@ -249,7 +249,7 @@ impl Interpreter {
             (self.stack.words_below(self.fp), self.stack.words_below(self.stack.high));
         let (needed, allowed) = (frame + words, self.stack_allowance());
         if needed > self.stack.region.words() {
-            let wanted = (needed * 2).min(allowed).max(needed + needed / 16);
+            let wanted = (needed * 2).max(1 << 10).min(allowed).max(needed + needed / 16);
             self.stack.region.resize(wanted).ok_or_else(Fault::out_of_memory)?;
         }
         let bottom = self.stack.bottom();

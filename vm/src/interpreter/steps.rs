@@ -368,9 +368,10 @@ impl Cpu<'_> {
     #[inline(always)]
     pub fn new_list(&mut self) -> Option<Flow> {
         let count = self.op().selector.into();
-        let address = self.vm.runtime.heap.bump(List::words(count))?;
+        let capacity = List::literal_capacity(count);
+        let address = self.vm.runtime.heap.bump(List::words(capacity))?;
         // SAFETY: `bump` made the room.
-        let (list, array) = unsafe { List::place(address, count) };
+        let (list, array) = unsafe { List::place(address, count, capacity) };
         self.fill(array, count);
         self.give(list.value())
     }

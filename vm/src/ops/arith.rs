@@ -60,14 +60,17 @@ fn floor_div_mod(a: f64, b: f64) -> (f64, f64) {
 }
 
 impl Runtime {
+    #[inline]
     pub(super) fn any_arith(&mut self, op: Arith, left: Value, right: Value) -> Outcome {
-        if op == Arith::Add && left.as_text().is_some() && right.as_text().is_some() {
-            return self.heap.join_texts(left, right);
+        if op == Arith::Add {
+            if let (Some(a), Some(b)) = (left.as_list(), right.as_list()) {
+                return self.heap.new_list(&[a.items(), b.items()]);
+            }
+            if let (Some(a), Some(b)) = (left.text_len(), right.text_len()) {
+                return self.heap.join_texts(left, right, a + b);
+            }
         }
-        match (Number::of(&left), Number::of(&right)) {
-            (Some(a), Some(b)) => self.number_arith(op, a, b),
-            _ => self.sequence_arith(op, left, right),
-        }
+        self.numbers_or_repeat(op, left, right)
     }
 
     pub(super) fn negate(&mut self, value: Value) -> Outcome {
@@ -126,14 +129,15 @@ impl Runtime {
         self.heap.new_big(result)
     }
 
-    fn sequence_arith(&mut self, op: Arith, left: Value, right: Value) -> Outcome {
+    #[inline(never)]
+    fn numbers_or_repeat(&mut self, op: Arith, left: Value, right: Value) -> Outcome {
+        if let (Some(a), Some(b)) = (Number::of(&left), Number::of(&right)) {
+            return self.number_arith(op, a, b);
+        }
         match (op, Type::of(left), Type::of(right)) {
             (Arith::Multiply, Type::String | Type::List, Type::Integer) => self.repeat(left, right),
             (Arith::Multiply, Type::Integer, Type::String | Type::List) => self.repeat(right, left),
-            _ => match (op, left.as_list(), right.as_list()) {
-                (Arith::Add, Some(a), Some(b)) => self.heap.new_list(&[a.items(), b.items()]),
-                _ => Err(mismatch(op, Type::of(left), Type::of(right))),
-            },
+            (_, left, right) => Err(mismatch(op, left, right)),
         }
     }
 

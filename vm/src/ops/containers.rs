@@ -99,22 +99,20 @@ impl Runtime {
         Fault::error(message, &[0, 1]).maybe_hint(hint)
     }
 
-    pub(super) fn slice(&mut self, container: Value, from: Value, to: Value) -> Outcome {
-        let len = container.as_list().map(|list| list.len()).or_else(|| container.text_len());
+    #[inline]
+    pub fn slice(&mut self, container: Value, from: Value, to: Value) -> Outcome {
+        let list = container.as_list();
+        let len = list.map(|list| list.len()).or_else(|| container.text_len());
         let len =
             len.ok_or_else(|| wrong_type("what is sliced", "a list or a string", container, 0))?;
-        let bound = |bound: Value, omitted: usize, operand: usize| match Number::integer(&bound) {
+        let bound = |bound: Value, omitted: usize, operand: usize| match bound.as_int() {
+            Some(at @ 0..) => Ok(usize::try_from(at).map_or(len, |at| at.min(len))),
             None if bound == Value::UNSET => Ok(omitted),
-            None => Err(wrong_type("a slice's bound", "an integer", bound, operand)),
-            Some(number) if number.is_negative() => {
-                let hint = "To count from the end, write `len(x) - 1`.";
-                Err(Fault::error("a slice's bound cannot be negative", &[operand]).hint(hint))
-            }
-            Some(number) => Ok(number.clamp_to_size().min(len)),
+            _ => check_unusual_bound(bound, operand).map(|()| len),
         };
         let from = bound(from, 0, 1)?;
         let to = bound(to, len, 2)?.max(from);
-        match container.as_list() {
+        match list {
             Some(list) => self.heap.new_list(&[&list.items()[from..to]]),
             None => self.heap.substring(container, from, to),
         }
@@ -125,5 +123,18 @@ impl Runtime {
         let src =
             src.as_list().ok_or_else(|| wrong_type("what `...` spreads", "a list", src, 1))?;
         (0..src.len()).try_for_each(|index| self.heap.push(list, src.items()[index]))
+    }
+}
+
+/// Succeeds only for an integer that is beyond any length.
+#[cold]
+fn check_unusual_bound(bound: Value, operand: usize) -> Outcome<()> {
+    match Number::integer(&bound) {
+        None => Err(wrong_type("a slice's bound", "an integer", bound, operand)),
+        Some(number) if number.is_negative() => {
+            let hint = "To count from the end, write `len(x) - 1`.";
+            Err(Fault::error("a slice's bound cannot be negative", &[operand]).hint(hint))
+        }
+        Some(_) => Ok(()),
     }
 }

@@ -94,7 +94,7 @@ impl<'a> Translator<'a> {
         let is_cell = kind == Kind::Cell;
         self.initialise(if is_cell { Area::Fields } else { Area::Fixed }, object, header, &fields);
         for (index, slot) in operands.into_iter().enumerate() {
-            let place = if is_cell { Place::Cell(object) } else { Place::Capture(object, index) };
+            let place = if is_cell { Place::Cell(object) } else { Place::Fixed(object, index) };
             self.remember(place, slot);
         }
         Slot::Held(object, Type::Object(header.class()))
@@ -108,7 +108,7 @@ impl<'a> Translator<'a> {
         }
         let mut items: Vec<ir::Value> = items.iter().map(|&slot| self.tagged(slot)).collect();
         items.resize(List::literal_capacity(len), self.word(0));
-        let list = self.allocate(List::words(len));
+        let list = self.allocate(List::words(items.len()));
         let array = self.cursor.ins().iadd_imm_s(list, (WORD * (1 + List::FIELDS)) as i64);
         let mut fields = [array; List::FIELDS];
         fields[List::LENGTH] = self.word(Value::size(len).bits());

@@ -48,7 +48,11 @@ impl Translator<'_> {
             self.state().slots[index] = before[index];
         }
         // The loop's own instructions find these, and nothing else that is known will last.
-        self.forget(|it| survey.resizes_lists || !matches!(it, Place::Length(_) | Place::Items(_)));
+        self.forget(|place| match place {
+            Place::Length(_) | Place::Items(_) => survey.resizes_lists,
+            Place::Fixed(..) => false,
+            _ => true,
+        });
         hoisted
     }
 
@@ -90,10 +94,7 @@ impl Translator<'_> {
                     }
                     let word = self.tagged(self.nth_operand(instr, 0));
                     stored_to.extend(matches!(instr, Instr::SetIndex { .. }).then_some(word));
-                    if self.nth_operand(instr, 0).ty() == Type::Object(Kind::List as u32) {
-                        self.length(word);
-                        self.items(word);
-                    }
+                    self.open(self.nth_operand(instr, 0));
                 }
             }
         }
@@ -101,6 +102,17 @@ impl Translator<'_> {
             for &list in &stored_to {
                 self.require(Test::Words(IntCC::Equal, table, list), false);
             }
+        }
+    }
+
+    /// Loads what it takes to index a list or a string, if the slot is known to be one.
+    fn open(&mut self, container: Slot) {
+        if container.ty() == Type::Object(Kind::List as u32) {
+            let list = self.tagged(container);
+            self.length(list);
+            self.items(list);
+        } else if container.ty() == Type::Object(Kind::Text as u32) {
+            self.ascii_part(container);
         }
     }
 

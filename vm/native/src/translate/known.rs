@@ -13,7 +13,8 @@ pub enum Place {
     Global(GlobalId),
     Field(ir::Value, FieldId),
     Cell(ir::Value),
-    Capture(ir::Value, usize),
+    /// A field of a closure or a string, which never changes.
+    Fixed(ir::Value, usize),
     Length(ir::Value),
     /// The address of a list's items.
     Items(ir::Value),

@@ -274,11 +274,7 @@ impl<'a> Translator<'a> {
 
     pub(super) fn each_next(&mut self, dst: Reg, items: Reg, index: Reg, exit: usize, seen: Seen) {
         if !self.is_list(self.get(items), seen) {
-            let (item, next) = self.next_character(self.get(items), self.get(index), seen);
-            self.set(index, next);
-            let is_over = self.is_word(item, Value::UNSET);
-            self.branch(is_over, true, exit);
-            return self.set(dst, item);
+            return self.next_character(dst, items, index, exit, seen);
         }
         let list = self.object(self.get(items), Kind::List as u32);
         let (at, length) = (self.int_within(self.get(index), Range::SMALL), self.length(list));

@@ -162,8 +162,12 @@ impl Translator<'_> {
             return value;
         }
         let closure = self.tagged(closure);
-        self.recall(Place::Capture(closure, index.into()), |this| {
-            Slot::Held(this.load(Area::Fixed, closure, field_offset(index.into())), Type::Any)
+        self.fixed_field(closure, index.into())
+    }
+
+    pub(super) fn fixed_field(&mut self, object: ir::Value, index: usize) -> Slot {
+        self.recall(Place::Fixed(object, index), |this| {
+            Slot::Held(this.load(Area::Fixed, object, field_offset(index)), Type::Any)
         })
     }
 
@@ -203,13 +207,34 @@ impl Translator<'_> {
             self.rarely(is_young, |this| {
                 let slot = this.cursor.ins().iadd_imm_s(base, i64::from(offset));
                 let is_old = this.is_in_nursery(slot, IntCC::UnsignedGreaterThanOrEqual);
-                this.rarely(is_old, |this| {
-                    this.rare_helper(helpers::write as *const (), slot, value.word)
-                });
+                this.rarely(is_old, |this| this.remember_slot(area, slot, value.word));
             });
         }
         self.store(area, value.word, base, offset);
         self.forget_exit();
+    }
+
+    /// The write barrier's work for an old slot that is about to be given a young value.
+    fn remember_slot(&mut self, area: Area, slot: ir::Value, value: ir::Value) {
+        let [next, end] = Heap::REMEMBERED_OFFSETS.map(|it| self.world.addresses.heap + it);
+        let (entry, end, old) = (
+            self.load_at(Area::Context, next),
+            self.load_at(Area::Context, end),
+            self.load(area, slot, 0),
+        );
+        let is_full = self.cursor.ins().icmp(IntCC::Equal, entry, end);
+        let may_be_there = self.is_in_nursery(old, IntCC::UnsignedLessThan);
+        let is_unusual = self.cursor.ins().bor(is_full, may_be_there);
+        let by_helper = |this: &mut Self| {
+            this.rare_helper(helpers::write as *const (), slot, value);
+            slot
+        };
+        self.either(is_unusual, true, by_helper, |this| {
+            this.store(Area::Context, slot, entry, 0);
+            let after = this.cursor.ins().iadd_imm_s(entry, WORD as i64);
+            this.store_at(Area::Context, after, next);
+            slot
+        });
     }
 
     /// Compares how far into the nursery an address is with the nursery's size.

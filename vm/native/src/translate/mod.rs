@@ -30,6 +30,7 @@ mod unmade;
 use crate::analysis::Facts;
 use crate::context::Context;
 use crate::exit::Exit;
+use crate::helpers;
 use crate::profile::{InstrProfile, Profile, Seen};
 use crate::world::World;
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
@@ -354,6 +355,11 @@ impl<'a> Translator<'a> {
                     &seen,
                 );
             }
+            Instr::Slice { .. } => {
+                let args: Vec<_> =
+                    self.operands(instr).into_iter().map(|it| self.tagged(it)).collect();
+                Slot::Held(self.helper(helpers::slice as *const (), &args), Type::Any)
+            }
             Instr::GetField { record, field, .. } => {
                 self.get_field(instr, self.get(record), field, &seen)
             }
@@ -377,8 +383,7 @@ impl<'a> Translator<'a> {
             Instr::EachStart { .. }
             | Instr::NewList { .. }
             | Instr::Extend { .. }
-            | Instr::NewMap { .. }
-            | Instr::Slice { .. } => self.apply(instr),
+            | Instr::NewMap { .. } => self.apply(instr),
         };
         instr.dst().into_iter().for_each(|dst| self.set(dst, result));
     }

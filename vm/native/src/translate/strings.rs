@@ -6,10 +6,10 @@ use super::guards::{Int, field_offset};
 use super::state::{Range, Slot, Type};
 use crate::helpers;
 use crate::profile::Seen;
-use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{self, BlockArg, InstBuilder};
+use cranelift_codegen::ir::{self, InstBuilder};
+use toyc_bytecode::Reg;
 use toyc_vm::tier::{Kind, Text, Value};
 
 /// In a short string's low byte.
@@ -20,28 +20,37 @@ impl Translator<'_> {
         slot.likely(seen).class() == Some(Kind::Text as u32)
     }
 
-    pub(super) fn text_length(&mut self, text: Slot) -> Int {
+    fn text_field(&mut self, text: Slot, index: usize) -> ir::Value {
         let text = self.object(text, Kind::Text as u32);
+        let field = self.fixed_field(text, index);
+        self.tagged(field)
+    }
+
+    pub(super) fn text_length(&mut self, text: Slot) -> Int {
         let range = Range { low: 0, high: Range::SMALL.high * 8 };
-        Int { value: self.load(Area::Fixed, text, field_offset(Text::CHARS)), range }
+        Int { value: self.text_field(text, Text::CHARS), range }
+    }
+
+    /// Its bytes, and how many of them can be read as characters: all, or else none.
+    pub(super) fn ascii_part(&mut self, text: Slot) -> (ir::Value, ir::Value) {
+        let [buffer, bytes, chars] =
+            [Text::BUFFER, Text::BYTES, Text::CHARS].map(|index| self.text_field(text, index));
+        let (is_ascii, none) = (self.cursor.ins().icmp(IntCC::Equal, bytes, chars), self.word(0));
+        (buffer, self.cursor.ins().select(is_ascii, bytes, none))
     }
 
     /// `text[index]`, inline where every character is one byte.
     pub(super) fn character(&mut self, text: Slot, index: Slot) -> Slot {
-        let (text, length) = (self.object(text, Kind::Text as u32), self.text_length(text));
-        let index = self.int(index, Seen::ANYTHING).value;
-        let is_outside =
-            self.cursor.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, length.value);
-        self.leave_if(is_outside);
-        let bytes = self.load(Area::Fixed, text, field_offset(Text::BYTES));
-        let is_wide = self.cursor.ins().icmp(IntCC::NotEqual, bytes, length.value);
-        let wide = |this: &mut Self| this.helper(helpers::get_index as *const (), &[text, index]);
-        let character = self.either(is_wide, false, wide, |this| this.ascii_character(text, index));
+        let (buffer, end) = self.ascii_part(text);
+        let (text, index) = (self.tagged(text), self.int(index, Seen::ANYTHING).value);
+        let is_other = self.cursor.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, end);
+        let other = |this: &mut Self| this.helper(helpers::get_index as *const (), &[text, index]);
+        let character =
+            self.either(is_other, true, other, |this| this.ascii_character(buffer, index));
         Slot::Held(character, Type::Any)
     }
 
-    fn ascii_character(&mut self, text: ir::Value, index: ir::Value) -> ir::Value {
-        let buffer = self.load(Area::Fixed, text, field_offset(Text::BUFFER));
+    fn ascii_character(&mut self, buffer: ir::Value, index: ir::Value) -> ir::Value {
         let offset = self.cursor.ins().ushr_imm_u(index, 1);
         let (address, flags) = (self.cursor.ins().iadd(buffer, offset), self.flags(Area::Fixed));
         let byte = self.cursor.ins().uload8(I64, flags, address, field_offset(1));
@@ -49,37 +58,36 @@ impl Translator<'_> {
         self.cursor.ins().bor_imm_u(placed, (1 << 4 | Value::SHORT_TEXT_TAG) as i64)
     }
 
-    /// A round of `for … in` over what may be a string: the item, which is "unset" at the end,
-    /// and the position after it.
+    /// A round of `for … in` over what may be a string.
     pub(super) fn next_character(
         &mut self,
-        items: Slot,
-        position: Slot,
+        dst: Reg,
+        items: Reg,
+        index: Reg,
+        exit: usize,
         seen: Seen,
-    ) -> (Slot, Slot) {
-        let (word, at) = (self.tagged(items), self.int_within(position, Range::NATURAL).value);
-        let done = self.new_block();
-        let [item, next] = [(); 2].map(|()| self.cursor.func.dfg.append_block_param(done, I64));
+    ) {
+        let (items, at) = (self.get(items), self.int_within(self.get(index), Range::NATURAL).value);
+        let natural = |value: ir::Value| Slot::Held(value, Type::Int(Range::NATURAL));
         if self.is_long_text(items, seen) {
-            let chars = self.text_length(items).value;
-            let bytes = self.load(Area::Fixed, word, field_offset(Text::BYTES));
-            let (is_ascii, none) =
-                (self.cursor.ins().icmp(IntCC::Equal, bytes, chars), self.word(0));
-            let end = self.cursor.ins().select(is_ascii, bytes, none);
-            let (is_other, other) = (
-                self.cursor.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, at, end),
-                self.cold_block(),
-            );
-            self.divert(is_other, other);
-            let found = [self.ascii_character(word, at), self.cursor.ins().iadd_imm_s(at, 2)];
-            self.cursor.ins().jump(done, &found.map(BlockArg::Value));
-            self.cursor.goto_bottom(other);
+            let (buffer, end) = self.ascii_part(items);
+            let is_other = self.cursor.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, at, end);
+            let other = self.fork(is_other);
+            let (item, next) =
+                (self.ascii_character(buffer, at), self.cursor.ins().iadd_imm_s(at, 2));
+            self.set(index, natural(next));
+            self.set(dst, Slot::Held(item, Type::Any));
+            self.goto(self.body().pc + 1);
+            self.take_up(other);
         }
-        let call = self.call_c(helpers::next_item as *const (), &[word, at], 1);
-        let found = [self.cursor.func.dfg.first_result(call), self.answer()];
-        self.cursor.ins().jump(done, &found.map(BlockArg::Value));
-        self.cursor.goto_bottom(done);
-        (Slot::Held(item, Type::Any), Slot::Held(next, Type::Int(Range::NATURAL)))
+        let items = self.tagged(items);
+        let call = self.call_c(helpers::next_item as *const (), &[items, at], 1);
+        let (item, next) =
+            (Slot::Held(self.cursor.func.dfg.first_result(call), Type::Any), self.answer());
+        self.set(index, natural(next));
+        let is_over = self.is_word(item, Value::UNSET);
+        self.branch(is_over, true, exit);
+        self.set(dst, item);
     }
 
     /// `left + right` for two short strings whose join is short too, and otherwise `slowly`.

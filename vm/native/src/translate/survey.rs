@@ -29,7 +29,7 @@ pub struct Survey {
     /// The register that nothing changes but the `ForNext` at the loop's end.
     pub counter: Option<Reg>,
     pub resizes_lists: bool,
-    /// Whether it can have no more rounds than some list has items.
+    /// Whether it can have no more rounds than some list or string is long.
     pub is_bounded: bool,
 }
 
@@ -164,8 +164,8 @@ impl<'a> Translator<'a> {
                 round.role(args[0]) == Some(Role::Fixed)
                     && (on_text || (on_list && !self.resizes_lists(round.this)))
             }
-            Instr::GetIndex { container, index, .. } if on_text => {
-                round.is_fixed(container) && round.role(index) == Some(Role::Fixed)
+            Instr::GetIndex { container, index, .. } if on_text && round.is_fixed(container) => {
+                return round.role(index).filter(|&it| it == Role::Fixed).or(Some(Role::Indexes));
             }
             Instr::GetIndex { container, index, .. } | Instr::SetIndex { container, index, .. }
                 if on_list && round.is_fixed(container) =>
@@ -181,7 +181,7 @@ impl<'a> Translator<'a> {
                     _ => Role::Indexes,
                 });
             }
-            Instr::EachNext { items, .. } if on_list && round.is_fixed(items) => {
+            Instr::EachNext { items, .. } if (on_list || on_text) && round.is_fixed(items) => {
                 return Some(Role::Indexes);
             }
             _ => false,

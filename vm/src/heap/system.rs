@@ -1,0 +1,51 @@
+//! What the heap asks of the operating system. On one that is not known here, it asks nothing.
+
+pub const HUGE_PAGE: usize = 2 << 20;
+
+/// Has the C library keep freed memory for the next allocation. By default it hands large blocks
+/// back to the system at once, and a program of big lists or integers then spends a third of its
+/// time getting them again. This is a setting of the whole process, so it is the embedder's call.
+pub fn keep_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: these only tune the allocator.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 128 << 20);
+        // Each thread would set up an arena of its own, and grow it a page at a time.
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+    }
+}
+
+/// The highest memory limit that can be kept to in the address space that the process is allowed.
+/// With a higher one, the system could refuse memory where the VM cannot report it.
+pub fn affordable_memory() -> usize {
+    #[cfg(target_os = "linux")]
+    {
+        let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+        // SAFETY: it only writes to `limit`.
+        unsafe { libc::getrlimit(libc::RLIMIT_AS, &raw mut limit) };
+        // The nursery and the threads reserve about this much, and the heap peaks at 2.5 times.
+        let spare = usize::try_from(limit.rlim_cur).unwrap_or(usize::MAX).saturating_sub(400 << 20);
+        (spare / 5 * 2).max(16 << 20)
+    }
+    #[cfg(not(target_os = "linux"))]
+    usize::MAX
+}
+
+/// Faulting in a large range 4 KiB at a time costs more than filling it.
+///
+/// # Safety
+/// The caller must own the range.
+#[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+pub unsafe fn prefer_huge_pages(start: *mut u8, bytes: usize) {
+    if bytes < HUGE_PAGE {
+        return;
+    }
+    // Whole pages are advised, so that the mapping stays in one piece and can still be resized.
+    #[cfg(target_os = "linux")]
+    // SAFETY: this advice changes no contents, and a refusal is harmless.
+    unsafe {
+        let before = start.addr() % libc::sysconf(libc::_SC_PAGESIZE) as usize;
+        libc::madvise(start.wrapping_sub(before).cast(), bytes + before, libc::MADV_HUGEPAGE);
+    }
+}
