@@ -352,7 +352,6 @@ impl<'a> Translator<'a> {
         declined: Option<Vec<super::Edge>>,
     ) -> Vec<super::Edge> {
         let (body, base) = (self.new_body(id, false, self.body().budget), self.state().slots.len());
-        self.share_exits(true, &[]);
         self.activations.push(Activation { body, base, chain: Vec::new(), declined });
         self.begin_body(inputs);
         self.run_body();

@@ -255,7 +255,7 @@ impl Translator<'_> {
             self.seen().filter(|_| is_judged).map_or([0; 2], |seen| seen.branch.outcomes);
         // The side that carries on from a fork is laid out first. And Cranelift moves nothing out
         // of a loop once it has been through the loop's exit.
-        let jumps_first = target <= pc || jumped > went_on;
+        let jumps_first = target <= pc || (is_judged && jumped.saturating_mul(4) >= went_on);
         let (jumping, going_on) = match self.emit_test(test.giving(!jumps_first)) {
             Err(holds) if holds == jumps_first => return,
             Err(_) => {

@@ -14,7 +14,7 @@ const TINY: usize = 16;
 /// Past this many IR instructions, nothing more is inlined.
 const MAX_SIZE: usize = 5000;
 /// A tail loop is copied, to share one check for interrupts, up to this many instructions.
-const UNROLLED_SIZE: usize = 24;
+const UNROLLED_SIZE: usize = 48;
 const MAX_CHAIN: usize = 12;
 /// How many instructions a base case may take, its test and its `return` included.
 const BASE_CASE: usize = 4;

@@ -2,6 +2,7 @@
 
 use super::emit::Area;
 use super::state::{Slot, Type};
+use super::unmade::Unmade;
 use super::{Activation, MAX_INLINED_FRAMES, Strategy, Translator};
 use crate::analysis::is_call;
 use crate::context::Context;
@@ -19,55 +20,17 @@ use toyc_vm::tier::Value;
 /// An exit is shared by this many instructions at most, since it keeps its values alive.
 const MAX_EXIT_AGE: usize = 6;
 
-/// The common end of several exits. It hands over the values that they all hold, so each value
-/// is mentioned once, and the register allocator does not take it for a busy one.
-pub struct SharedExit {
-    /// Takes the address of an [`Exit`].
-    block: Block,
-    words: Vec<ir::Value>,
-}
-
 impl Translator<'_> {
     pub(super) fn define_leaving(&mut self) {
-        let (here, block) = (self.cursor.position(), self.cold_block());
-        let exit = self.cursor.func.dfg.append_block_param(block, I64);
-        self.cursor.goto_bottom(block);
+        let here = self.cursor.position();
+        self.cursor.func.layout.append_block(self.leaving);
+        self.cursor.func.layout.set_cold(self.leaving);
+        let exit = self.cursor.func.dfg.append_block_param(self.leaving, I64);
+        self.cursor.goto_bottom(self.leaving);
         self.call_c(helpers::depart as *const (), &[exit], 0);
         let none = self.word(Value::NONE);
         self.cursor.ins().return_(&[none]);
         self.cursor.set_position(here);
-        self.shared_exits.push(SharedExit { block, words: Vec::new() });
-    }
-
-    /// Lets later exits share what the frames hold now, but for what is `changing`.
-    pub(super) fn share_exits(&mut self, waiting: bool, changing: &[ir::Value]) {
-        let mut words = self.held_words(self.activations.len(), waiting);
-        words.retain(|word| !changing.contains(word));
-        let (next, shared) = self.share(&mut words);
-        if words.len() >= shared + 2 {
-            let (here, block) = (self.cursor.position(), self.cold_block());
-            let exit = self.cursor.func.dfg.append_block_param(block, I64);
-            self.cursor.goto_bottom(block);
-            self.hand_over(&words, shared, next, exit);
-            self.cursor.set_position(here);
-            self.shared_exits.push(SharedExit { block, words });
-        }
-    }
-
-    /// Finds the shared exit that hands over most of `words` and no others, and puts those first.
-    /// Gives its block and their number.
-    fn share(&self, words: &mut Vec<ir::Value>) -> (Block, usize) {
-        let fitting =
-            self.shared_exits.iter().filter(|it| it.words.iter().all(|it| words.contains(it)));
-        let best = fitting.max_by_key(|it| it.words.len()).unwrap_or(&self.shared_exits[0]);
-        words.retain(|word| !best.words.contains(word));
-        words.splice(..0, best.words.iter().copied());
-        (best.block, best.words.len())
-    }
-
-    fn hand_over(&mut self, words: &[ir::Value], shared: usize, next: Block, exit: ir::Value) {
-        (shared..words.len()).for_each(|index| self.store_scratch(index, words[index]));
-        self.cursor.ins().jump(next, &[BlockArg::Value(exit)]);
     }
 
     /// Whether no gamble has been lost at the current instruction.
@@ -146,39 +109,28 @@ impl Translator<'_> {
         waiting: bool,
         discards_callee: bool,
     ) -> Block {
-        let mut words = self.held_words(count, waiting);
-        let (next, shared) = self.share(&mut words);
-        let mut objects = self.held_slots(count, waiting);
-        objects.retain(|slot| matches!(slot, Slot::Unmade { .. }));
-        let save = |slot: Slot| match slot {
-            Slot::Constant(bits, _) => Saved::Constant(bits),
-            Slot::Held(value, Type::Float) => Saved::Float(position(&words, value)),
-            Slot::Held(value, _) => Saved::Word(position(&words, value)),
-            Slot::Unmade { .. } => Saved::Object(position(&objects, slot)),
-        };
-        let recipe = |&slot: &Slot| {
-            let Slot::Unmade { index, class } = slot else { return None };
-            Some(Recipe {
-                class,
-                fields: self.unmade[index].fields.iter().copied().map(save).collect(),
-            })
-        };
-        let frame = |(index, Activation { body, .. }): (usize, &Activation)| FrameState {
-            site: Site { function: body.id, pc: body.pc },
-            discards: body.discards,
-            registers: (self.held_by(index, waiting || index + 1 < count).into_iter())
-                .map(|(reg, slot)| (reg, save(slot)))
-                .collect(),
-        };
-        let frames = self.activations[..count].iter().enumerate().map(frame).collect();
-        let (unit, objects) = (self.request.site, objects.iter().filter_map(recipe).collect());
+        let held: Vec<Vec<(Reg, Slot)>> =
+            (0..count).map(|index| self.held_by(index, waiting || index + 1 < count)).collect();
+        let mut parcel = Parcel::default();
+        let mut frame =
+            |(Activation { body, .. }, held): (&Activation, Vec<(Reg, Slot)>)| FrameState {
+                site: Site { function: body.id, pc: body.pc },
+                discards: body.discards,
+                registers: held
+                    .into_iter()
+                    .map(|(reg, slot)| (reg, parcel.save(slot, &self.unmade)))
+                    .collect(),
+            };
+        let frames = self.activations.iter().zip(held).map(&mut frame).collect();
+        let (unit, objects, words) = (self.request.site, parcel.recipes, parcel.words);
         let exit = Box::new(Exit { unit, frames, objects, words: words.len(), discards_callee });
 
         let (here, block) = (self.cursor.position(), self.cold_block());
         self.cursor.goto_bottom(block);
         self.write_counts();
+        words.into_iter().enumerate().for_each(|(index, value)| self.store_scratch(index, value));
         let address = self.word(std::ptr::from_ref(&*exit).expose_provenance() as u64);
-        self.hand_over(&words, shared, next, address);
+        self.cursor.ins().jump(self.leaving, &[BlockArg::Value(address)]);
         self.cursor.set_position(here);
         self.out.exits.push(exit);
         block
@@ -200,25 +152,6 @@ impl Translator<'_> {
             is_needed.then_some((reg, slot))
         };
         kept.iter().filter_map(held).collect()
-    }
-
-    /// What the outermost `count` frames hold, and what their unmade objects do.
-    fn held_slots(&self, count: usize, waiting: bool) -> Vec<Slot> {
-        let (held, mut all) = (|it: usize| self.held_by(it, waiting || it + 1 < count), Vec::new());
-        (0..count).flat_map(held).for_each(|(_, slot)| self.gather(slot, &mut all));
-        all
-    }
-
-    /// The values among those, each once.
-    fn held_words(&self, count: usize, waiting: bool) -> Vec<ir::Value> {
-        let mut words = Vec::new();
-        for slot in self.held_slots(count, waiting) {
-            match slot {
-                Slot::Held(value, _) if !words.contains(&value) => words.push(value),
-                _ => {}
-            }
-        }
-        words
     }
 
     /// A function that makes calls checks that there is room for all that it inlines, and for
@@ -271,6 +204,37 @@ impl Translator<'_> {
     }
 }
 
-fn position<T: PartialEq>(all: &[T], wanted: T) -> usize {
-    all.iter().position(|it| *it == wanted).expect("all that the frames hold has been gathered")
+/// What one exit hands over, each thing once.
+#[derive(Default)]
+struct Parcel {
+    words: Vec<ir::Value>,
+    recipes: Vec<Recipe>,
+    /// For each recipe, which unmade object it is for.
+    objects: Vec<usize>,
+}
+
+impl Parcel {
+    fn save(&mut self, slot: Slot, unmade: &[Unmade]) -> Saved {
+        match slot {
+            Slot::Constant(bits, _) => Saved::Constant(bits),
+            Slot::Held(value, Type::Float) => Saved::Float(place_in(&mut self.words, value)),
+            Slot::Held(value, _) => Saved::Word(place_in(&mut self.words, value)),
+            Slot::Unmade { index, class } => {
+                if !self.objects.contains(&index) {
+                    let fields =
+                        unmade[index].fields.iter().map(|&it| self.save(it, unmade)).collect();
+                    self.recipes.push(Recipe { class, fields });
+                }
+                Saved::Object(place_in(&mut self.objects, index))
+            }
+        }
+    }
+}
+
+/// Adds the item unless it is there already.
+fn place_in<T: PartialEq>(all: &mut Vec<T>, item: T) -> usize {
+    all.iter().position(|it| *it == item).unwrap_or_else(|| {
+        all.push(item);
+        all.len() - 1
+    })
 }

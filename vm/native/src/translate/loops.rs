@@ -17,7 +17,7 @@ use toyc_vm::Site;
 use toyc_vm::tier::{Kind, Value};
 
 /// An innermost loop is copied, to share one check for interrupts, up to this many instructions.
-const UNROLLED_SIZE: usize = 24;
+const UNROLLED_SIZE: usize = 48;
 const MAX_COPIES: usize = 4;
 
 /// A block that later code can jump back to.
@@ -132,8 +132,6 @@ impl<'a> Translator<'a> {
         taken.into_iter().for_each(|(index, slot)| state.slots[index] = Some(slot));
         self.cursor.goto_bottom(header.block);
         self.state = Some(state);
-        let changing = self.cursor.func.dfg.block_params(header.block).to_vec();
-        self.share_exits(false, &changing);
         header
     }
 

@@ -113,8 +113,8 @@ struct Translator<'a> {
     activations: Vec<Activation<'a>>,
     /// For a block that one conditional branch leads to, that branch.
     branches: HashMap<Block, ir::Inst>,
-    /// The first hands over nothing, and each of the rest goes on to an earlier one.
-    shared_exits: Vec<leave::SharedExit>,
+    /// Takes the address of an [`Exit`], and leaves.
+    leaving: Block,
     /// During a gamble, the exit that every guard takes.
     pinned_exit: Option<Block>,
     /// How many floats have been tagged in a way that may allocate.
@@ -182,7 +182,7 @@ fn attempt<'a>(
     let Site { function: id, pc } = request.site;
     let function = &world.program.functions[id];
     let mut cursor = FuncCursor::new(func);
-    let entry = cursor.func.dfg.make_block();
+    let (entry, leaving) = (cursor.func.dfg.make_block(), cursor.func.dfg.make_block());
     let count = cursor.func.signature.params.len();
     let given: Vec<ir::Value> =
         (0..count).map(|_| cursor.func.dfg.append_block_param(entry, I64)).collect();
@@ -197,7 +197,7 @@ fn attempt<'a>(
         state,
         activations: Vec::new(),
         branches: HashMap::default(),
-        shared_exits: Vec::new(),
+        leaving,
         pinned_exit: None,
         boxed_floats: 0,
         unmade: Vec::new(),

@@ -49,15 +49,4 @@ impl Translator<'_> {
     pub(super) fn escaped(&self) -> Vec<Site> {
         self.unmade.iter().filter(|it| it.has_escaped).map(|it| it.site).collect()
     }
-
-    /// Adds the slot to `all` if it is new there, after everything that it is made of.
-    pub(super) fn gather(&self, slot: Slot, all: &mut Vec<Slot>) {
-        if all.contains(&slot) {
-            return;
-        }
-        if let Slot::Unmade { index, .. } = slot {
-            self.unmade[index].fields.iter().for_each(|&field| self.gather(field, all));
-        }
-        all.push(slot);
-    }
 }
