@@ -18,9 +18,8 @@ impl Heap {
     ) -> bool {
         let allocated = self.top.addr() - self.nursery_address();
         let full = force_full || self.schedule.wants_full(self.old_bytes(), stack_bytes, allocated);
-        let old = std::mem::take(&mut self.old);
-        let (from, to) =
-            if full { (Some(old), Space::expecting(self.live_bytes())) } else { (None, old) };
+        let mut from = std::mem::take(&mut self.old);
+        let to = if full { from.successor(self.live_bytes()) } else { std::mem::take(&mut from) };
         let before = to.bytes();
         let mut tracer = Tracer { to, gray: Vec::new(), nursery: self.nursery_address(), full };
 
@@ -39,7 +38,7 @@ impl Heap {
         self.remembered.clear();
         self.old = tracer.to;
         self.sweep(full);
-        drop(from);
+        self.old.recycle(from);
 
         if self.schedule.stress {
             // Whatever still points here will fail loudly.

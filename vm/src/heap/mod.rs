@@ -76,7 +76,7 @@ impl Heap {
 
     pub(crate) fn new(options: &Options) -> Heap {
         // A small program is spared the clearing of a huge page.
-        let nursery = Block::new(Heap::NURSERY_BYTES / WORD, 256 << 10);
+        let nursery = Block::new(Heap::NURSERY_BYTES / WORD, 1 << 20);
         let schedule = collect::Schedule::new(options);
         let mut heap = Heap {
             top: nursery.start,

@@ -87,6 +87,10 @@ impl Block {
         unsafe { prefer_huge_pages(huge.cast(), bytes) };
         Block { start, end: start.wrapping_add(words), _memory: memory }
     }
+
+    fn words(&self) -> usize {
+        (self.end.addr() - self.start.addr()) / WORD
+    }
 }
 
 /// Memory for objects that are packed one after another and freed all at once.
@@ -96,19 +100,31 @@ pub struct Space {
     top: *mut Value,
     room: usize,
     used: usize,
+    /// Blocks of the usual size from earlier spaces. Fresh pages cost more than filling them does.
+    spare: Vec<Block>,
 }
 
 impl Space {
-    /// In words. Blocks of one modest size are what an allocator reuses best.
-    const FULL_BLOCK: usize = 1 << 20;
-    /// Up to this many words, small pages are quicker than one huge one.
-    const SMALL_BLOCK: usize = 1 << 15;
+    /// In words. Below this, small pages are quicker than a huge one.
+    const SMALL_BLOCK: usize = (1 << 20) / WORD;
+    const USUAL_BLOCK: usize = 2 * HUGE_PAGE / WORD;
+    /// For a space that is larger than one of them, so that lining them up wastes little.
+    const LARGE_BLOCK: usize = 14 * HUGE_PAGE / WORD;
+    const MAX_SPARE: usize = 12;
 
-    /// A space that expects to hold about `bytes`.
-    pub fn expecting(bytes: usize) -> Space {
-        let mut space = Space::default();
-        space.grow((bytes / WORD).min(Space::FULL_BLOCK));
+    /// The space to copy this one's live objects to, which are expected to take about `bytes`.
+    pub fn successor(&mut self, bytes: usize) -> Space {
+        let mut space = Space { spare: std::mem::take(&mut self.spare), ..Space::default() };
+        space.grow((bytes / WORD).min(Space::USUAL_BLOCK));
         space
+    }
+
+    /// Takes over the memory of a space in which nothing is alive.
+    pub fn recycle(&mut self, dead: Space) {
+        // The first blocks are the ones that have been touched throughout, so they are used first.
+        let usual = dead.blocks.into_iter().rev().filter(|it| it.words() == Space::USUAL_BLOCK);
+        self.spare.extend(usual);
+        self.spare.drain(..self.spare.len().saturating_sub(Space::MAX_SPARE));
     }
 
     #[inline]
@@ -129,11 +145,14 @@ impl Space {
 
     #[cold]
     fn grow(&mut self, words: usize) {
-        let wanted = (self.used * 2).max(words).max(1 << 11);
-        self.room =
-            if wanted <= Space::SMALL_BLOCK { wanted } else { Space::FULL_BLOCK.max(words) };
-        let block = Block::new(self.room, 0);
-        self.top = block.start;
+        let size = match (self.used * 2).max(words).max(1 << 11) {
+            small @ ..=Space::SMALL_BLOCK => small,
+            _ if self.used < Space::LARGE_BLOCK => Space::USUAL_BLOCK,
+            _ => Space::LARGE_BLOCK,
+        };
+        let spare = self.spare.pop_if(|block| block.words() >= words);
+        let block = spare.unwrap_or_else(|| Block::new(size.max(words), 0));
+        (self.top, self.room) = (block.start, block.words());
         self.blocks.push(block);
     }
 }

@@ -10,14 +10,14 @@ use super::known::{Index, Place};
 use super::memory::Storable;
 use super::state::{Slot, Type};
 use crate::profile::{InstrProfile, Seen};
-use cranelift_codegen::ir::types::{F64, I64};
+use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData};
 use std::collections::BTreeSet;
 use toyc_bytecode::{Arith, Builtin, Comparison, Instr, Operand, Reg};
 use toyc_vm::Site;
 use toyc_vm::tier::{Kind, Layout, Value};
 
-/// The most instructions that one side may have.
+/// The most instructions that one side may have, other than those hoisted from a loop.
 const MAX_SIDE: usize = 8;
 const MAX_JOINED_TESTS: usize = 3;
 const LIST: u32 = Kind::List as u32;
@@ -25,7 +25,7 @@ const LIST: u32 = Kind::List as u32;
 /// A change that one side would make. It is put off until every guard has passed.
 #[derive(Clone, Copy)]
 enum Change {
-    Store { place: (ir::Value, Index), address: ir::Value, item: Storable },
+    Store { place: (ir::Value, Index), address: ir::Value, item: Storable, slot: Slot },
     Push { list: Slot, item: Slot, seen: Seen },
 }
 
@@ -121,7 +121,8 @@ impl<'a> Translator<'a> {
     /// The instructions from `pc` on that can be run on a gamble, and then the first that cannot.
     fn straight_from(&self, mut pc: usize, may_change: bool) -> Vec<usize> {
         let (mut path, mut has_stored, mut has_pushed) = (vec![pc], false, false);
-        while path.len() <= MAX_SIDE && !self.body().facts.is_header(pc) {
+        let is_work = |pc: &&usize| !self.body().hoisted.results.contains_key(pc);
+        while path.iter().filter(is_work).count() <= MAX_SIDE && !self.body().facts.is_header(pc) {
             let Some(seen) = self.seen_at(Site { pc, ..self.site() }) else { break };
             let instr = &self.body().function.code[pc];
             let on_list = seen.operands[0].class() == Some(LIST);
@@ -129,6 +130,7 @@ impl<'a> Translator<'a> {
             let is_fresh = !has_stored && !has_pushed;
             let is_number = seen.result.only(Seen::INTS) || seen.result.only(Seen::FLOAT);
             let is_cheap = match *instr {
+                _ if !is_work(&&pc) => true,
                 Instr::Jump { .. } | Instr::Move { .. } | Instr::GetGlobal { .. } => true,
                 Instr::Arith { op, right, .. } => {
                     let by_constant = matches!(right, Operand::Const(_));
@@ -227,8 +229,9 @@ impl<'a> Translator<'a> {
                 (Instr::SetIndex { .. }, &[list, index, item]) => {
                     let list = self.object(list, LIST);
                     let address = self.checked_item_address(list, index);
-                    let item = self.storable(item, seen.operands[2]);
-                    changes.push(Change::Store { place: (list, index.into()), address, item });
+                    let (place, slot) = ((list, index.into()), item);
+                    let item = self.storable(slot, seen.operands[2]);
+                    changes.push(Change::Store { place, address, item, slot });
                 }
                 (&Instr::Builtin { builtin: Builtin::Push, dst, .. }, &[list, item]) => {
                     changes.push(Change::Push { list, item, seen: seen.operands[1] });
@@ -257,10 +260,14 @@ impl<'a> Translator<'a> {
                 self.push(list, item, Seen::kinds(seen.kinds | also.kinds));
             }
             (
-                &[Change::Store { place, address, item }],
-                &[Change::Store { place: also, item: other, .. }],
+                &[Change::Store { place, address, item, slot }],
+                &[Change::Store { place: also, item: other, slot: other_slot, .. }],
             ) if place == also => {
                 self.store_either(is_taken, address, item, other);
+                if slot.ty().join(other_slot.ty()) != Type::Any {
+                    let chosen = self.choose(is_taken, slot, other_slot);
+                    return self.stored(Place::Item(place.0, place.1), chosen);
+                }
             }
             _ => {
                 let sides = yes.iter().map(|it| (it, true)).chain(no.iter().map(|it| (it, false)));
@@ -297,17 +304,12 @@ impl<'a> Translator<'a> {
         }
         let ty = yes.ty().join(no.ty());
         // Cranelift chooses between two floats with a branch.
-        let [yes, no] = [yes, no].map(|slot| match ty {
-            Type::Float => {
-                let float = self.float(slot, Seen::kinds(Seen::FLOATS));
-                self.cursor.ins().bitcast(I64, MemFlagsData::new(), float)
-            }
-            _ => self.tagged(slot),
+        let [yes, no] = [yes, no].map(|slot| {
+            let value = self.as_type(slot, ty);
+            self.cursor.ins().bitcast(I64, MemFlagsData::new(), value)
         });
         let chosen = self.cursor.ins().select(condition, yes, no);
-        let as_float =
-            |this: &mut Self| this.cursor.ins().bitcast(F64, MemFlagsData::new(), chosen);
-        Slot::Held(if ty == Type::Float { as_float(self) } else { chosen }, ty)
+        Slot::Held(self.cursor.ins().bitcast(ty.machine_type(), MemFlagsData::new(), chosen), ty)
     }
 }
 

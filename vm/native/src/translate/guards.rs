@@ -56,6 +56,15 @@ impl Translator<'_> {
         }
     }
 
+    /// The slot in the form of `ty`, which is known to take it in.
+    pub(super) fn as_type(&mut self, slot: Slot, ty: Type) -> ir::Value {
+        if ty == Type::Float {
+            self.float(slot, Seen::kinds(Seen::FLOATS))
+        } else {
+            self.tagged(slot)
+        }
+    }
+
     /// The float as a word, and a condition that is not zero if that word is no float.
     pub(super) fn tag_float(&mut self, float: ir::Value) -> (ir::Value, ir::Value) {
         let bits = self.cursor.ins().bitcast(I64, MemFlagsData::new(), float);

@@ -1,5 +1,6 @@
 //! Doing before a loop what its [`Survey`] has found that it need not do in every round.
 
+use super::carried::{Carried, Sweep};
 use super::compare::Test;
 use super::known::Place;
 use super::state::{Range, Slot, Type};
@@ -17,11 +18,12 @@ use toyc_vm::tier::{Kind, Value};
 pub struct Hoisted {
     pub results: HashMap<usize, Slot>,
     pub in_range: Vec<usize>,
+    pub carried: Option<Carried>,
     /// Whether the loop is sure to end soon, and so need not look for an interrupt.
     pub is_bounded: bool,
 }
 
-impl Translator<'_> {
+impl<'a> Translator<'a> {
     /// Only for an innermost loop that calls nothing, at its header.
     pub(super) fn hoist(&mut self, this: &Loop) -> Hoisted {
         if this.has_children || this.makes_calls || self.request.strategy != Strategy::Specialised {
@@ -37,8 +39,10 @@ impl Translator<'_> {
             let sweeps = survey.roles.iter().any(|it| it.1 == Role::Sweeps);
             let last_round =
                 survey.counter.filter(|_| sweeps).map(|it| (it, translator.limit(this, it)));
-            translator.rehearse(&survey, sweeps, &mut hoisted);
+            let swept = translator.rehearse(&survey, sweeps, &mut hoisted);
             if let Some((counter, limit)) = last_round {
+                hoisted.carried =
+                    translator.find_carried(this, counter, &swept).filter(|_| survey.is_bounded);
                 translator.set(counter, limit);
                 translator.rehearse(&survey, sweeps, &mut hoisted);
             }
@@ -69,8 +73,8 @@ impl Translator<'_> {
     }
 
     /// Runs the part of one round that has a role. None of it changes anything.
-    fn rehearse(&mut self, survey: &Survey, sweeps: bool, hoisted: &mut Hoisted) {
-        let (mut tables, mut stored_to) = (Vec::new(), Vec::new());
+    fn rehearse(&mut self, survey: &Survey, sweeps: bool, hoisted: &mut Hoisted) -> Vec<Sweep<'a>> {
+        let (mut tables, mut stored_to, mut swept) = (Vec::new(), Vec::new(), Vec::new());
         let is_first = hoisted.in_range.is_empty();
         for &(pc, role) in &survey.roles {
             self.body_mut().pc = pc;
@@ -89,7 +93,9 @@ impl Translator<'_> {
                 _ => {
                     if role == Role::Sweeps {
                         let list = self.object(self.nth_operand(instr, 0), Kind::List as u32);
-                        self.check_index(list, self.nth_operand(instr, 1));
+                        let index = self.nth_operand(instr, 1);
+                        self.check_index(list, index);
+                        swept.push(Sweep { instr, list, index: index.into(), seen: seen.result });
                         hoisted.in_range.push(pc);
                     }
                     let word = self.tagged(self.nth_operand(instr, 0));
@@ -103,6 +109,7 @@ impl Translator<'_> {
                 self.require(Test::Words(IntCC::Equal, table, list), false);
             }
         }
+        swept
     }
 
     /// Loads what it takes to index a list or a string, if the slot is known to be one.

@@ -1,10 +1,12 @@
 //! Loops. A header takes its types from the profile, and every edge into it is checked against them.
 
+use super::carried::Carried;
 use super::compare::Test;
 use super::counts::Tally;
 use super::emit::Area;
 use super::guards::{Int, field_offset};
 use super::hoisting::Hoisted;
+use super::known::Place;
 use super::state::{Range, Slot, State, Type};
 use super::{Strategy, Translator};
 use crate::analysis::Loop;
@@ -26,6 +28,7 @@ pub struct Header {
     block: Block,
     /// The slots that it takes as parameters.
     params: Vec<(usize, Type, Seen)>,
+    carried: Option<Carried>,
     tally: Tally,
 }
 
@@ -123,8 +126,11 @@ impl<'a> Translator<'a> {
                 Slot::Held(self.cursor.func.dfg.append_block_param(block, ty.machine_type()), ty),
             ));
         }
+        let carried = self.body().hoisted.carried;
+        let item = carried
+            .map(|it| self.cursor.func.dfg.append_block_param(block, it.ty().machine_type()));
         let tally = self.loop_tally(this.is_none_or(|this| this.makes_calls), block);
-        let header = Header { block, params, tally };
+        let header = Header { block, params, carried, tally };
         self.check_params(&header);
         let mut state = State { exit: None, tally, ..self.state().clone() };
         self.jump_to(&header);
@@ -132,6 +138,7 @@ impl<'a> Translator<'a> {
         taken.into_iter().for_each(|(index, slot)| state.slots[index] = Some(slot));
         self.cursor.goto_bottom(header.block);
         self.state = Some(state);
+        carried.zip(item).into_iter().for_each(|(carried, item)| self.put_down(carried, item));
         header
     }
 
@@ -189,7 +196,8 @@ impl<'a> Translator<'a> {
     fn jump_to(&mut self, header: &Header) {
         let params: Vec<(usize, Type)> =
             header.params.iter().map(|&(index, ty, _)| (index, ty)).collect();
-        self.jump_with(header.block, &params, header.tally);
+        let item = header.carried.map(|carried| self.pick_up(carried));
+        self.jump_with(header.block, &params, item, header.tally);
     }
 
     /// A `for` loop's counter or first value, limit and step, if they have been small integers.
@@ -244,9 +252,9 @@ impl<'a> Translator<'a> {
             let goes_on = self.is_word(next, Value::NIL).giving(false);
             return self.branch_after(goes_on, body, |this| this.set(counter, next));
         };
-        let (op, within) = match direction {
-            Direction::Up => (Arith::Add, IntCC::SignedLessThanOrEqual),
-            Direction::Down => (Arith::Subtract, IntCC::SignedGreaterThanOrEqual),
+        let (op, inverse, within) = match direction {
+            Direction::Up => (Arith::Add, Arith::Subtract, IntCC::SignedLessThanOrEqual),
+            Direction::Down => (Arith::Subtract, Arith::Add, IntCC::SignedGreaterThanOrEqual),
         };
         let is_read_later = self.body().facts.kept(self.body().pc + 1).contains(counter);
         if step.range.constant() == Some(1) && (is_read_later || !now.range.within(Range::SMALL)) {
@@ -264,6 +272,10 @@ impl<'a> Translator<'a> {
                 Range { high: Value::MAX_INT, ..limit.range }
             };
             let counted = Int { range: next.range.meet(range), ..next };
+            self.remember(
+                Place::IntResult(inverse, next.slot().into(), step.slot().into()),
+                now.slot(),
+            );
             self.branch_after(Test::ints(within, next, limit), body, |this| {
                 this.set(counter, counted.slot())
             });

@@ -10,6 +10,7 @@ mod arith;
 mod branchless;
 mod builtins;
 mod calls;
+mod carried;
 mod compare;
 mod counts;
 mod emit;

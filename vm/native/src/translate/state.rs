@@ -260,24 +260,27 @@ impl Translator<'_> {
         merged.tally = self.merge_tallies(&tallies, block);
         for edge in edges {
             self.take_up(edge);
-            self.jump_with(block, &params, merged.tally);
+            self.jump_with(block, &params, None, merged.tally);
         }
         self.take_up(Edge { block, state: merged });
     }
 
-    /// Ends the path by passing these slots, which have these types, to `block`, which has this tally.
-    pub(super) fn jump_with(&mut self, block: Block, params: &[(usize, Type)], tally: Tally) {
+    /// Ends the path by going to `block`. It takes these slots as these types, then `extra`, and
+    /// then its tally.
+    pub(super) fn jump_with(
+        &mut self,
+        block: Block,
+        params: &[(usize, Type)],
+        extra: Option<ir::Value>,
+        tally: Tally,
+    ) {
         let mut args = Vec::new();
         for &(index, ty) in params {
             // A variable that is only being kept alive may have gone on this path.
             let slot = self.state().slots[index].unwrap_or(Slot::word(Value::UNSET));
-            let value = if ty == Type::Float {
-                self.float(slot, Seen::kinds(Seen::FLOATS))
-            } else {
-                self.tagged(slot)
-            };
-            args.push(BlockArg::Value(value));
+            args.push(BlockArg::Value(self.as_type(slot, ty)));
         }
+        args.extend(extra.map(BlockArg::Value));
         args.extend(self.carry_tally(tally, block).into_iter().map(BlockArg::Value));
         self.cursor.ins().jump(block, &args);
         self.state = None;
