@@ -203,12 +203,10 @@ impl Value {
         (self.0 & 0xf == Value::SHORT_TEXT_TAG).then_some((self.0 >> 4) as usize & 7)
     }
 
-    /// A short string's length in characters: its bytes, less those that continue a character.
+    /// A short string's length in characters.
     #[inline(always)]
     pub(crate) fn short_chars(self) -> Option<usize> {
-        let (len, bytes) = (self.short_len()?, self.short_bytes());
-        let continuing = bytes & !(bytes << 1) & 0x8080_8080_8080_8080;
-        Some(if continuing == 0 { len } else { len - continuing.count_ones() as usize })
+        Some(self.short_len()? - continuing_bytes(self.short_bytes()))
     }
 
     #[inline]
@@ -221,4 +219,11 @@ impl Value {
             str::from_utf8_unchecked(std::slice::from_raw_parts(bytes, len))
         })
     }
+}
+
+/// How many of these eight bytes of UTF-8 continue a character.
+#[inline(always)]
+pub(crate) fn continuing_bytes(bytes: u64) -> usize {
+    const ONES: u64 = 0x0101_0101_0101_0101;
+    ((bytes >> 7 & !(bytes >> 6) & ONES).wrapping_mul(ONES) >> 56) as usize
 }

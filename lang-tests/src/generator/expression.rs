@@ -39,6 +39,8 @@ fn templates(ty: Type) -> &'static [&'static str] {
             "($n / $d)",
             "($f mod $d)",
             "($f div $d)",
+            "($f ^ $c)",
+            "($n ^ 0.5)",
             "(-$f)",
             "sqrt(abs($n))",
             "float($i mod $M)",

@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::exit::Exit;
 use std::sync::atomic::Ordering::Relaxed;
 use toyc_bytecode::{Arith, Builtin, Comparison, Instr};
-use toyc_vm::tier::{Outcome, Runtime, Target, Value};
+use toyc_vm::tier::{self, Outcome, Runtime, Target, Value};
 
 /// How much may be allocated for each byte of native stack before a collection is worth the
 /// cost of leaving.
@@ -58,6 +58,12 @@ impl Context {
 
 pub extern "C" fn arith(context: &mut Context, op: Arith, left: Value, right: Value) -> u64 {
     context.operate(|runtime, _| runtime.arith(op, left, right))
+}
+
+/// On the bits of two floats. It gives a NaN if it fails.
+pub extern "C" fn float_arith(_: &mut Context, op: Arith, left: u64, right: u64) -> u64 {
+    let result = tier::float_arith(op, f64::from_bits(left), f64::from_bits(right));
+    result.unwrap_or(f64::NAN).to_bits()
 }
 
 pub extern "C" fn compare(context: &mut Context, op: Comparison, left: Value, right: Value) -> u64 {

@@ -1,7 +1,7 @@
 //! The collector. A minor collection copies the nursery's survivors to the old space; a full
 //! one copies every live object to a new old space.
 
-use super::number::{digit_bytes, free_digits};
+use super::number::{digit_bytes, take_digits};
 use super::region::{Space, WORD, copy_words};
 use super::{Header, Heap, Object};
 use crate::machine::Options;
@@ -95,7 +95,7 @@ impl Heap {
                     self.old_integers.push(alive);
                 }
                 // SAFETY: nothing reached it, and it leaves the list.
-                None => unsafe { free_digits(integer) },
+                None => self.discard(unsafe { take_digits(integer) }),
             }
         }
         self.young_integers = integers;

@@ -44,7 +44,7 @@ impl Value {
     #[inline(never)]
     fn hash_object(self) -> Option<u64> {
         let hasher = foldhash::fast::FixedState::default();
-        let text = self.as_text().map(|text| hasher.hash_one(text));
+        let text = self.text_hash(|text| hasher.hash_one(text));
         text.or_else(|| self.as_big().map(|big| hasher.hash_one(big)))
     }
 }

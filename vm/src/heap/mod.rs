@@ -30,6 +30,7 @@ pub use text::Text;
 use crate::fault::{Fault, Outcome};
 use crate::machine::Options;
 use crate::value::Value;
+use num_bigint::BigInt;
 use region::{Block, Space};
 
 pub struct Heap {
@@ -55,6 +56,8 @@ pub struct Heap {
     /// The digits of big integers belong to Rust's allocator, and are freed when their object dies.
     young_integers: Vec<Object>,
     old_integers: Vec<Object>,
+    /// Short integers that have died, kept for their memory.
+    spare_integers: Vec<BigInt>,
     /// The bytes of `large` and of the digits of `old_integers`.
     outside: usize,
 
@@ -92,6 +95,7 @@ impl Heap {
             unscanned: Vec::new(),
             young_integers: Vec::new(),
             old_integers: Vec::new(),
+            spare_integers: Vec::new(),
             outside: 0,
             schedule,
             max_bytes: options.max_memory,
@@ -252,6 +256,6 @@ impl Drop for Heap {
         let lists = [&self.young_integers, &self.old_integers, &self.permanent_objects];
         let integers = lists.into_iter().flatten().filter(|it| it.header().kind() == Kind::BigInt);
         // SAFETY: each integer is in one list, and goes with the heap.
-        integers.for_each(|&integer| unsafe { number::free_digits(integer) });
+        integers.for_each(|&integer| drop(unsafe { number::take_digits(integer) }));
     }
 }

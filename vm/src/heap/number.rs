@@ -10,6 +10,9 @@ use num_traits::ToPrimitive;
 /// the slowest takes a few seconds.
 pub const MAX_INTEGER_BITS: u64 = 1 << 23;
 
+const MAX_SPARE_BITS: u64 = 4096;
+const MAX_SPARE: usize = 8192;
+
 const _: () = assert!(align_of::<BigInt>() <= WORD);
 
 impl Value {
@@ -47,6 +50,21 @@ impl Heap {
         }
     }
 
+    /// A copy to work on in place. Allocating would take longer than the work on a short integer.
+    #[inline]
+    pub(crate) fn copy_of(&mut self, n: &BigInt) -> BigInt {
+        let mut copy = self.spare_integers.pop().unwrap_or_default();
+        copy.clone_from(n);
+        copy
+    }
+
+    /// Frees an integer's digits, or keeps them for [`Heap::copy_of`].
+    pub(super) fn discard(&mut self, dead: BigInt) {
+        if (65..=MAX_SPARE_BITS).contains(&dead.bits()) && self.spare_integers.len() < MAX_SPARE {
+            self.spare_integers.push(dead);
+        }
+    }
+
     pub(crate) fn new_big(&mut self, n: BigInt) -> Outcome {
         if let Some(value) = n.to_i64().and_then(Value::int) {
             return Ok(value);
@@ -71,7 +89,7 @@ pub(super) fn digit_bytes(integer: Object) -> usize {
 
 /// # Safety
 /// `integer` must be a big integer that is never used again.
-pub(super) unsafe fn free_digits(integer: Object) {
+pub(super) unsafe fn take_digits(integer: Object) -> BigInt {
     // SAFETY: the caller's promise.
-    unsafe { integer.slot(0).cast::<BigInt>().drop_in_place() }
+    unsafe { integer.slot(0).cast::<BigInt>().read() }
 }

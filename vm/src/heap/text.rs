@@ -5,7 +5,7 @@
 
 use super::{Heap, Kind, Object, WORD};
 use crate::fault::Outcome;
-use crate::value::Value;
+use crate::value::{Value, continuing_bytes};
 
 /// The fields of a string.
 pub struct Text;
@@ -15,9 +15,10 @@ impl Text {
     pub const CHARS: usize = 1;
     /// A `Bytes` object: how many bytes are in use, then the bytes.
     pub const BUFFER: usize = 2;
-    /// `nil`, or a list of the byte offset of every `STRIDE`th character, as far as a string that
-    /// is not ASCII has been indexed. Strings that share a buffer share it.
-    const MARKS: usize = 3;
+    /// What has been worked out already: `nil`, the string's hash, or its *marks*. Those list the
+    /// byte offset of every `STRIDE`th character, as far as a string that is not ASCII has been
+    /// indexed, and strings that share a buffer share them.
+    const MEMO: usize = 3;
     const FIELDS: usize = 4;
 }
 
@@ -43,6 +44,22 @@ impl Value {
             None => self.short_chars(),
         }
     }
+
+    /// A long string's hash, which `hash` need work out only once.
+    #[inline]
+    pub(super) fn text_hash(self, hash: impl FnOnce(&str) -> u64) -> Option<u64> {
+        let text = self.as_kind(Kind::Text)?;
+        let memo = text.get(Text::MEMO);
+        let kept = if memo.is_int() {
+            memo
+        } else {
+            Value::from_doubled((hash(self.as_text()?) << 1) as i64)
+        };
+        if memo == Value::NIL {
+            text.init(Text::MEMO, kept);
+        }
+        Some(kept.bits() >> 1)
+    }
 }
 
 #[inline]
@@ -60,10 +77,15 @@ fn capacity(buffer: Object) -> usize {
 }
 
 /// The byte offset of character `index`, or the length if there is none.
-fn walk(text: &str, index: usize) -> usize {
-    let mut rest = text.chars();
-    index.checked_sub(1).and_then(|last| rest.nth(last));
-    text.len() - rest.as_str().len()
+fn walk(text: &str, mut index: usize) -> usize {
+    let mut passed = 0;
+    for &word in text.as_bytes().as_chunks::<8>().0 {
+        let Some(left) = index.checked_sub(8 - continuing_bytes(u64::from_ne_bytes(word))) else {
+            break;
+        };
+        (index, passed) = (left, passed + 8);
+    }
+    (passed..text.len()).filter(|&at| text.is_char_boundary(at)).nth(index).unwrap_or(text.len())
 }
 
 impl Heap {
@@ -91,10 +113,10 @@ impl Heap {
         let bytes = head.len() + tail.len();
         let (buffer, marks) = match left
             .as_kind(Kind::Text)
-            .map(|text| (text.child(Text::BUFFER), text.get(Text::MARKS)))
+            .map(|text| (text.child(Text::BUFFER), text.get(Text::MEMO)))
         {
             Some((buffer, marks)) if buffer.size(0) == head.len() && bytes <= capacity(buffer) => {
-                (buffer, marks)
+                (buffer, if marks.is_int() { Value::NIL } else { marks })
             }
             _ => {
                 let growing = head.len() >= 32.max(tail.len());
@@ -134,11 +156,11 @@ impl Heap {
             let after: usize = text.chars().rev().take(from_end).map(char::len_utf8).sum();
             return Ok(text.len() - after);
         }
-        if object.get(Text::MARKS) == Value::NIL {
+        if !object.get(Text::MEMO).is_object() {
             let marks = self.new_list(&[&[Value::size(0)]])?;
-            self.store(object, Text::MARKS, marks);
+            self.store(object, Text::MEMO, marks);
         }
-        let marks = object.get(Text::MARKS).as_list().expect("the marks are a list");
+        let marks = object.get(Text::MEMO).as_list().expect("the marks are a list");
         let mark_at = |index: usize| (marks.items()[index].bits() >> 1) as usize;
         while marks.len() <= index / STRIDE {
             let last = mark_at(marks.len() - 1);
@@ -163,7 +185,7 @@ impl Heap {
         text.init(Text::BYTES, buffer.get(0));
         text.init(Text::CHARS, Value::size(chars));
         text.init(Text::BUFFER, buffer.value());
-        text.init(Text::MARKS, marks);
+        text.init(Text::MEMO, marks);
         Ok(text.value())
     }
 }

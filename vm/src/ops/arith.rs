@@ -40,8 +40,9 @@ pub fn float_arith(op: Arith, a: f64, b: f64) -> Option<f64> {
         Arith::Div => (b != 0.0).then(|| floor_div_mod(a, b).0),
         Arith::Mod => (b != 0.0).then(|| floor_div_mod(a, b).1),
         Arith::Power => {
-            let is_root = a < 0.0 && a.is_finite() && b.is_finite() && b.fract() != 0.0;
-            (!(is_root || (a == 0.0 && b < 0.0))).then(|| a.powf(b))
+            let power = a.powf(b);
+            let is_root = power.is_nan() && a < 0.0 && !b.is_nan();
+            (!(is_root || (a == 0.0 && b < 0.0))).then_some(power)
         }
     }
 }
@@ -118,8 +119,16 @@ impl Runtime {
             (Arith::Multiply, Small(a), Small(b)) => {
                 return self.heap.new_int(i128::from(a) * i128::from(b));
             }
-            (Arith::Add, Big(a), Small(b)) | (Arith::Add, Small(b), Big(a)) => a + b,
-            (Arith::Multiply, Big(a), Small(b)) | (Arith::Multiply, Small(b), Big(a)) => a * b,
+            (Arith::Add, Big(a), Small(b)) | (Arith::Add, Small(b), Big(a)) => {
+                self.heap.copy_of(a) + b
+            }
+            (Arith::Subtract, Big(a), Small(b)) => self.heap.copy_of(a) - b,
+            (Arith::Multiply, Big(a), Small(b)) | (Arith::Multiply, Small(b), Big(a)) => {
+                self.heap.copy_of(a) * b
+            }
+            (Arith::Add, Big(a), Big(b)) if a.bits() < b.bits() => self.heap.copy_of(b) + a,
+            (Arith::Add, Big(a), Big(b)) => self.heap.copy_of(a) + b,
+            (Arith::Subtract, Big(a), Big(b)) => self.heap.copy_of(a) - b,
             (Arith::Mod, Big(a), Small(b)) if b > 0 && a.is_positive() => {
                 return self.heap.new_int(remainder(a, b.unsigned_abs()).into());
             }

@@ -13,7 +13,8 @@ mod records;
 mod show;
 mod types;
 
-pub(crate) use arith::{float_arith, int_arith};
+pub use arith::float_arith;
+pub(crate) use arith::int_arith;
 pub use call::Target;
 pub(crate) use compare::holds;
 pub(crate) use types::{Type, condition};

@@ -7,8 +7,8 @@ use super::state::{Range, Slot, Type};
 use crate::helpers;
 use crate::profile::{InstrProfile, Seen};
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{self, InstBuilder};
+use cranelift_codegen::ir::types::{F64, I32, I64};
+use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData};
 use toyc_bytecode::{Arith, Instr};
 use toyc_vm::tier::Value;
 
@@ -39,12 +39,10 @@ impl<'a> Translator<'a> {
         let gives_float = op == Arith::Divide || a.only(Seen::FLOATS) || b.only(Seen::FLOATS);
         let has_overflowed = seen.result.any(Seen::OBJECT);
         match op {
-            Arith::Power => {}
-            Arith::Div | Arith::Mod if gives_float => {}
             _ if gives_float && a.only(numbers) && b.only(numbers) => {
                 return self.float_arith(op, (left, a), (right, b));
             }
-            Arith::Divide => {}
+            Arith::Divide | Arith::Power => {}
             _ if a.only(Seen::INTS) && b.only(Seen::INTS) && !has_overflowed => {
                 let (x, y) = (self.int(left, a), self.int(right, b));
                 let place = Place::IntResult(op, left.into(), right.into());
@@ -112,7 +110,18 @@ impl<'a> Translator<'a> {
             Arith::Multiply if is_two(left) => self.cursor.ins().fadd(y, y),
             Arith::Multiply if is_two(right) => self.cursor.ins().fadd(x, x),
             Arith::Multiply => self.cursor.ins().fmul(x, y),
-            _ => {
+            Arith::Div | Arith::Mod | Arith::Power => {
+                let [x, y] =
+                    [x, y].map(|it| self.cursor.ins().bitcast(I64, MemFlagsData::new(), it));
+                let op = self.word(op as u64);
+                let call = self.call_c(helpers::float_arith as *const (), &[op, x, y], 1);
+                let bits = self.cursor.func.dfg.first_result(call);
+                let result = self.cursor.ins().bitcast(F64, MemFlagsData::new(), bits);
+                let has_failed = self.cursor.ins().fcmp(FloatCC::Unordered, result, result);
+                self.leave_if(has_failed);
+                result
+            }
+            Arith::Divide => {
                 let is_zero_constant = |bits: u64| {
                     [Value::int(0), Value::float(0.0), Value::float(-0.0)]
                         .map(|it| it.map(Value::bits))
