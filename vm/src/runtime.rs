@@ -5,6 +5,7 @@ use crate::fault::{Fault, Outcome};
 use crate::heap::{Heap, Kind, Layout};
 use crate::interrupt::Interrupter;
 use crate::machine::Options;
+use crate::ops::Type;
 use crate::value::Value;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use std::sync::Arc;
@@ -19,6 +20,7 @@ pub struct Runtime {
     pub(crate) functions: PrimaryMap<FuncId, Value>,
     pub(crate) globals: PrimaryMap<GlobalId, Value>,
     pub(crate) layouts: SecondaryMap<ShapeId, Option<Layout>>,
+    pub(crate) type_names: [Option<Value>; Type::COUNT],
     args: Option<Value>,
     pub(crate) console: Box<dyn Console>,
     pub(crate) deferred: Option<Box<Fault>>,
@@ -38,6 +40,7 @@ impl Runtime {
             functions: PrimaryMap::new(),
             globals: PrimaryMap::new(),
             layouts: SecondaryMap::new(),
+            type_names: [None; Type::COUNT],
             args: None,
             console,
             deferred: None,

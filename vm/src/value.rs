@@ -203,6 +203,12 @@ impl Value {
         (self.0 & 0xf == Value::SHORT_TEXT_TAG).then_some((self.0 >> 4) as usize & 7)
     }
 
+    /// For a short string, a number that sorts as it does: its bytes, and then its length.
+    #[inline(always)]
+    pub(crate) fn short_rank(self) -> Option<u64> {
+        self.short_len().map(|len| self.short_bytes().swap_bytes() | len as u64)
+    }
+
     /// A short string's length in characters.
     #[inline(always)]
     pub(crate) fn short_chars(self) -> Option<usize> {

@@ -92,7 +92,7 @@ impl Runtime {
                 None => self.round("int", value, f64::trunc),
             },
             (Builtin::Float, &[value]) => self.convert_to_float(value),
-            (Builtin::Type, &[value]) => self.heap.new_text(Type::of(value).name()),
+            (Builtin::Type, &[value]) => self.type_name(Type::of(value)),
             (Builtin::Abs, &[value]) => {
                 if typed.number()?.to_float().is_sign_negative() {
                     self.negate(value)
@@ -118,6 +118,14 @@ impl Runtime {
             },
             _ => Err(malformed()),
         }
+    }
+
+    fn type_name(&mut self, ty: Type) -> Outcome {
+        if let Some(name) = self.type_names[ty as usize] {
+            return Ok(name);
+        }
+        let name = self.heap.permanently(|heap| heap.new_text(ty.name()))?;
+        Ok(*self.type_names[ty as usize].insert(name))
     }
 
     fn print(&mut self, values: &[Value]) -> Outcome {

@@ -3,6 +3,7 @@
 use super::convert::Number;
 use super::types::{NIL_HINT, Type, wrong_type};
 use crate::fault::{Fault, Outcome};
+use crate::heap::Kind;
 use crate::runtime::Runtime;
 use crate::value::Value;
 use std::cmp::Ordering;
@@ -54,7 +55,10 @@ impl Runtime {
             let part = item.as_text().ok_or_else(|| {
                 wrong_type("what `in` looks for in a string", "a string", item, 0)
             })?;
-            Ok(text.contains(part))
+            Ok(match *part.as_bytes() {
+                [byte] => text.as_bytes().contains(&byte),
+                _ => text.contains(part),
+            })
         } else {
             Err(wrong_type("what `in` searches", "a list, a string or a map", container, 1))
         }
@@ -67,8 +71,11 @@ pub(super) fn order(left: Value, right: Value) -> Outcome<Option<Ordering>> {
     if let (Some(a), Some(b)) = (Number::of(&left), Number::of(&right)) {
         return Ok(order_numbers(a, b));
     }
+    // UTF-8 sorts by code point.
+    if let (Some(a), Some(b)) = (left.short_rank(), right.short_rank()) {
+        return Ok(Some(a.cmp(&b)));
+    }
     match (left.as_text(), right.as_text()) {
-        // UTF-8 sorts by code point.
         (Some(a), Some(b)) => Ok(Some(a.cmp(b))),
         _ => Err(unordered(Type::of(left), Type::of(right))),
     }
@@ -112,8 +119,19 @@ fn equal(left: Value, right: Value) -> bool {
     if left.both_ints(right) || left.is_atom() || right.is_atom() {
         return left == right;
     }
+    if let Some(same) = same_long_text(left, right) {
+        return same;
+    }
     let mut inside = None;
     equal_outside(left, right, &mut |pair| inside = Some(pair)) && inside.is_none_or(equal_inside)
+}
+
+#[inline]
+fn same_long_text(left: Value, right: Value) -> Option<bool> {
+    left.as_kind(Kind::Text).and(right.as_kind(Kind::Text))?;
+    let (a, b) = (left.as_text()?.as_bytes(), right.as_text()?.as_bytes());
+    // Most strings differ early, which spares a call of `memcmp`.
+    Some(left == right || (a.first_chunk::<8>() == b.first_chunk() && a == b))
 }
 
 /// Compares all but the contents of two lists or maps, which it hands to `later`.
@@ -123,7 +141,7 @@ fn equal_outside(left: Value, right: Value, later: &mut impl FnMut((Value, Value
     }
     left == right
         || match (Type::of(left), Type::of(right)) {
-            (Type::String, Type::String) => left.as_text() == right.as_text(),
+            (Type::String, Type::String) => same_long_text(left, right) == Some(true),
             (Type::List, Type::List) | (Type::Map, Type::Map) => {
                 later((left, right));
                 left.length() == right.length()

@@ -18,6 +18,8 @@ pub enum Type {
 }
 
 impl Type {
+    pub const COUNT: usize = Type::Function as usize + 1;
+
     pub fn of(value: Value) -> Type {
         match value.as_object().map(|object| object.header().kind()) {
             Some(Kind::BigInt) => Type::Integer,

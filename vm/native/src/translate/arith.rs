@@ -68,9 +68,20 @@ impl<'a> Translator<'a> {
             return Slot::Held(result, Type::Any);
         }
         let (result, overflows) = self.checked(op, x, y);
-        let both = self.cursor.ins().bor(x, y);
-        let (not_ints, overflows) =
-            (self.is_not_int(both, Range::ALL), self.cursor.ins().uextend(I64, overflows));
+        let not_ints = self.are_not_ints(x, y);
+        if a.only(numbers) && b.only(numbers) && !has_overflowed {
+            // Distances that start at infinity are the usual case.
+            let on_floats = |this: &mut Self| {
+                let result = this.float_arith(op, (left, a), (right, b));
+                this.tagged(result)
+            };
+            let on_ints = |this: &mut Self| {
+                this.leave_if(overflows);
+                result
+            };
+            return Slot::Held(self.either(not_ints, false, on_floats, on_ints), Type::Any);
+        }
+        let overflows = self.cursor.ins().uextend(I64, overflows);
         let is_slow = self.cursor.ins().bor(not_ints, overflows);
         Slot::Held(self.either(is_slow, false, slowly, |_| result), Type::Any)
     }
@@ -94,7 +105,7 @@ impl<'a> Translator<'a> {
         (left, a): (Slot, Seen),
         (right, b): (Slot, Seen),
     ) -> Slot {
-        if a.any(Seen::INTS) && b.any(Seen::INTS) {
+        if op == Arith::Divide && a.any(Seen::INTS) && b.any(Seen::INTS) {
             // The quotient of two integers is rounded once, so they have to convert exactly.
             self.require_exact(left, a);
             self.require_exact(right, b);
@@ -120,6 +131,17 @@ impl<'a> Translator<'a> {
                 let has_failed = self.cursor.ins().fcmp(FloatCC::Unordered, result, result);
                 self.leave_if(has_failed);
                 result
+            }
+            Arith::Divide if let Some(divisor) = power_of_two(right) => {
+                let factor = self.cursor.ins().f64const(1.0 / divisor as f64);
+                let quotient = self.cursor.ins().fmul(x, factor);
+                // `floor((low + high) / 2)` then needs no float at all.
+                if a.only(Seen::INTS) {
+                    let (dividend, divisor) = (self.int(left, a), self.int(right, b));
+                    let floor = self.int_arith(Arith::Div, (dividend, a), (divisor, b));
+                    self.remember(Place::Floor(quotient), floor.slot());
+                }
+                quotient
             }
             Arith::Divide => {
                 let is_zero_constant = |bits: u64| {
@@ -161,8 +183,7 @@ impl<'a> Translator<'a> {
             return self.bounded(op, a, b);
         }
         let is_mod = op == Arith::Mod;
-        if let Some(divisor) = b.range.constant().filter(|&n| n > 0 && (n as u64).is_power_of_two())
-        {
+        if let Some(divisor) = power_of_two(b.slot()) {
             let shift = i64::from(divisor.trailing_zeros());
             if is_mod {
                 let value = self.cursor.ins().band_imm_s(a.value, 2 * divisor - 2);
@@ -298,4 +319,10 @@ impl<'a> Translator<'a> {
             }
         }
     }
+}
+
+/// The slot's value, if it is a constant integer and a power of two.
+fn power_of_two(slot: Slot) -> Option<i64> {
+    let Type::Int(range) = slot.ty() else { return None };
+    range.constant().filter(|&n| n > 0 && (n as u64).is_power_of_two())
 }

@@ -13,7 +13,7 @@ use crate::profile::{InstrProfile, Seen};
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData};
 use std::collections::BTreeSet;
-use toyc_bytecode::{Arith, Builtin, Comparison, Instr, Operand, Reg};
+use toyc_bytecode::{Arith, Builtin, Callee, Comparison, Instr, Operand, Reg};
 use toyc_vm::Site;
 use toyc_vm::tier::{Kind, Layout, Value};
 
@@ -43,9 +43,9 @@ impl<'a> Translator<'a> {
     fn run_both_sides(&mut self, pc: usize) -> bool {
         let [mut taken, mut passed] =
             self.successors(pc).map(|start| self.straight_from(start, true));
-        let Some(&join) = taken.iter().find(|pc| passed.contains(pc)) else { return false };
-        for side in [&mut taken, &mut passed] {
-            side.truncate(side.iter().take_while(|&&pc| pc != join).count());
+        let Some((join, other)) = self.meeting(&taken, &passed) else { return false };
+        for (side, end) in [(&mut taken, join), (&mut passed, other)] {
+            side.truncate(side.iter().take_while(|&&pc| pc != end).count());
         }
         // A push can fail, so it has to be the only change, and be made whichever side is right.
         let pushes = [&taken, &passed].map(|side| self.pushed_list(side));
@@ -70,6 +70,19 @@ impl<'a> Translator<'a> {
         });
         self.goto(join);
         true
+    }
+
+    /// Where on each path the two come to the same thing. Two tail calls of one function do.
+    fn meeting(&self, one: &[usize], other: &[usize]) -> Option<(usize, usize)> {
+        let (code, ends) = (&self.body().function.code, (*one.last()?, *other.last()?));
+        let cannot_fail = match code[ends.0] {
+            Instr::TailCall { callee: Callee::Direct(callee), args, .. } => {
+                !args.spread && self.world.program.functions[callee].accepts(args.count.into())
+            }
+            _ => false,
+        };
+        let shared = one.iter().find(|pc| other.contains(pc)).map(|&pc| (pc, pc));
+        shared.or((cannot_fail && code[ends.0] == code[ends.1]).then_some(ends))
     }
 
     /// Tests that go to the same place, with nothing between them but the work of their operands.

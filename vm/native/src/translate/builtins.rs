@@ -105,6 +105,13 @@ impl Translator<'_> {
     }
 
     fn round(&mut self, builtin: Builtin, x: ir::Value) -> Slot {
+        let floor = self.known(Place::Floor(x));
+        let is_natural = |it: &Slot| matches!(it.ty(), Type::Int(range) if range.low >= 0);
+        match builtin {
+            Builtin::Floor if let Some(floor) = floor => return floor,
+            Builtin::Int if let Some(floor) = floor.filter(is_natural) => return floor,
+            _ => {}
+        }
         let (size, limit) =
             (self.cursor.ins().fabs(x), self.cursor.ins().f64const(Value::MAX_INT as f64));
         let is_too_large =

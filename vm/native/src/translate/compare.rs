@@ -116,32 +116,44 @@ impl Translator<'_> {
             && b.only(numbers)
             && (a.only(Seen::FLOATS) || b.only(Seen::FLOATS))
         {
-            self.require_exact(left, a);
-            self.require_exact(right, b);
-            let [x, y] = self.floats((left, a), (right, b));
-            Test::Floats(on_floats, x, y)
+            self.compare_floats(on_floats, (left, a), (right, b))
         } else if is_equality && (a.only(atoms) || b.only(atoms)) {
             let atom = self.tagged(if a.only(atoms) { left } else { right });
             let tag = self.cursor.ins().band_imm_u(atom, 0b111);
             let is_not_atom = self.test(IntCC::NotEqual, tag, (Value::NIL.bits() & 0b111) as i64);
             self.leave_if(is_not_atom);
             self.same_word(left, right).giving(op == Comparison::Equal)
-        } else if a.any(Seen::INTS) && b.any(Seen::INTS) {
-            let (x, y) = (self.tagged(left), self.tagged(right));
-            let both = self.cursor.ins().bor(x, y);
-            let not_ints = self.is_not_int(both, Range::ALL);
-            let quickly = |this: &mut Self| {
-                let result = this.boolean(Test::Words(on_ints, x, y));
-                this.tagged(result)
-            };
-            let result =
-                self.either(not_ints, false, |this| this.compare_slowly(op, x, y), quickly);
-            self.is_word(Slot::Held(result, Type::Any), Value::TRUE)
+        } else if a.only(Seen::ATOM) && b.only(Seen::ATOM) {
+            Test::Words(on_ints.unsigned(), self.short_rank(left), self.short_rank(right))
         } else {
             let (x, y) = (self.tagged(left), self.tagged(right));
-            let result = self.compare_slowly(op, x, y);
-            self.is_word(Slot::Held(result, Type::Any), Value::TRUE)
+            let is_text = |slot: Slot| slot.ty() == Type::Object(Kind::Text as u32);
+            let in_general = |this: &mut Self| {
+                let test = match a.only(numbers) && b.only(numbers) {
+                    true => this.compare_floats(on_floats, (left, a), (right, b)),
+                    false => this.compare_slowly(op, x, y),
+                };
+                this.condition(test)
+            };
+            let as_words = |this: &mut Self| this.cursor.ins().icmp(on_ints, x, y);
+            let holds = if a.any(Seen::INTS) && b.any(Seen::INTS) {
+                let not_ints = self.are_not_ints(x, y);
+                self.either(not_ints, false, in_general, as_words)
+            } else if is_equality && (is_text(left) || is_text(right)) {
+                let differ = self.cursor.ins().icmp(IntCC::NotEqual, x, y);
+                self.either(differ, false, in_general, as_words)
+            } else {
+                in_general(self)
+            };
+            Test::Words(IntCC::NotEqual, holds, self.cursor.ins().iconst(I8, 0))
         }
+    }
+
+    fn compare_floats(&mut self, op: FloatCC, left: (Slot, Seen), right: (Slot, Seen)) -> Test {
+        self.require_exact(left.0, left.1);
+        self.require_exact(right.0, right.1);
+        let [x, y] = self.floats(left, right);
+        Test::Floats(op, x, y)
     }
 
     fn contains(&mut self, container: Slot, item: Slot, seen: &InstrProfile) -> Test {
@@ -150,13 +162,13 @@ impl Translator<'_> {
             return self.has_key(container, item);
         }
         let (item, container) = (self.tagged(item), self.tagged(container));
-        let result = self.compare_slowly(Comparison::In, item, container);
-        self.is_word(Slot::Held(result, Type::Any), Value::TRUE)
+        self.compare_slowly(Comparison::In, item, container)
     }
 
-    fn compare_slowly(&mut self, op: Comparison, left: ir::Value, right: ir::Value) -> ir::Value {
+    fn compare_slowly(&mut self, op: Comparison, left: ir::Value, right: ir::Value) -> Test {
         let op = self.word(op as u64);
-        self.helper(helpers::compare as *const (), &[op, left, right])
+        let result = self.helper(helpers::compare as *const (), &[op, left, right]);
+        self.is_word(Slot::Held(result, Type::Any), Value::TRUE)
     }
 
     /// Whether the slot is this very value, which is not a number.

@@ -84,6 +84,11 @@ impl Translator<'_> {
         self.cursor.ins().band_imm_s(word, !allowed)
     }
 
+    pub(super) fn are_not_ints(&mut self, x: ir::Value, y: ir::Value) -> ir::Value {
+        let both = self.cursor.ins().bor(x, y);
+        self.is_not_int(both, Range::ALL)
+    }
+
     pub(super) fn is_not_object(&mut self, word: ir::Value) -> ir::Value {
         let address = self.cursor.ins().iadd_imm_s(word, i64::from(HEADER_OFFSET));
         self.cursor.ins().band_imm_u(address, 0b111)

@@ -23,6 +23,8 @@ pub enum Place {
     InRange(ir::Value, Index),
     /// Not memory, but it spares a second test for overflow and lets equal indexes be recognised.
     IntResult(Arith, Index, Index),
+    /// Nor is this: the integer that a float rounds down to.
+    Floor(ir::Value),
     /// The address of a key's value in a map, or zero.
     Search(ir::Value, Index),
 }

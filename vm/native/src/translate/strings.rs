@@ -90,6 +90,16 @@ impl Translator<'_> {
         self.set(dst, item);
     }
 
+    /// A number that sorts as the slot does, which has to be a short string.
+    pub(super) fn short_rank(&mut self, text: Slot) -> ir::Value {
+        let word = self.tagged(text);
+        let tag = self.cursor.ins().band_imm_u(word, 0xff ^ LENGTH_BITS);
+        let is_other = self.test(IntCC::NotEqual, tag, Value::SHORT_TEXT_TAG as i64);
+        self.leave_if(is_other);
+        let length_last = self.cursor.ins().rotr_imm_u(word, 8);
+        self.cursor.ins().bswap(length_last)
+    }
+
     /// `left + right` for two short strings whose join is short too, and otherwise `slowly`.
     pub(super) fn join_short(
         &mut self,
