@@ -91,6 +91,42 @@ fn a_time_out_shows_where_the_program_was() {
 }
 
 #[test]
+fn a_time_out_ends_loops_that_do_not_look_for_it_in_each_round() {
+    let sum = "xs <= [1] * 1000000\nfunction sum(total)\n    for x in xs\n        total += x\n    return total\n";
+    for rest in [
+        "function back(n)\n    return if n = 0 then sum(0) else 1 + sum(back(n - 1))\nwhile true\n    back(2)\n    back(900000)",
+        "kept <= [0]\nwhile true\n    kept[0] <= {total: sum(0)}",
+        "kept <= nil\nwhile true\n    kept <= {next: nil}",
+    ] {
+        let outcome = run_program("run", &format!("{sum}{rest}"), &["--timeout=0.5"]);
+        assert!(outcome.stderr.starts_with("error: timed out"), "{}", outcome.stderr);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn memory_that_the_system_refuses_is_an_error_and_no_output_is_lost() {
+    let source = "print(1)\nchain <= nil\nwhile true\n    chain <= {next: chain}";
+    for (kilobytes, printed) in [(100_000, ""), (400_000, "1\n")] {
+        for engine in ENGINES {
+            let mut run = program(source, &["--max-memory=8G", engine]);
+            let toyc = run.command();
+            let mut shell = Command::new("sh");
+            shell.args(["-c", &format!("ulimit -v {kilobytes}; exec \"$@\""), "sh"]);
+            shell.arg(toyc.get_program()).args(toyc.get_args());
+            let output = shell.current_dir(toyc.get_current_dir().unwrap()).output().unwrap();
+            let stderr = String::from_utf8(output.stderr).unwrap();
+            assert_eq!(
+                (output.status.code(), &output.stdout[..]),
+                (Some(1), printed.as_bytes()),
+                "{stderr}"
+            );
+            assert!(stderr.starts_with("error: out of memory"), "{stderr}");
+        }
+    }
+}
+
+#[test]
 fn a_time_out_ends_a_wait_on_a_pipe() {
     for source in ["input()", ENDLESS_PRINTER, "print(\"x\" * 1000000)"] {
         let mut run = program(source, &["--timeout=0.2"]);

@@ -30,9 +30,9 @@ mod listing;
 mod processors;
 #[allow(unsafe_code)]
 mod profile;
+mod seen;
 mod tier;
 mod translate;
-mod trips;
 mod world;
 
 pub use listing::{CodeLine, Lister, Listing};

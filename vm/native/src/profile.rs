@@ -3,9 +3,10 @@
 //! The interpreter itself records nothing. Once a run is hot, it is stepped through a short
 //! burst of instructions, and their operands and results are noted here.
 
+use crate::seen::Seen;
 use foldhash::{HashMap, HashSet};
 use toyc_bytecode::{Instr, Operand, Reg, ShapeId};
-use toyc_vm::tier::{Interpreter, Kind, Layout, Value};
+use toyc_vm::tier::{Interpreter, Layout, Value};
 use toyc_vm::{Site, Stop};
 
 #[derive(Clone, Default)]
@@ -26,9 +27,33 @@ pub struct Profile {
 pub struct InstrProfile {
     pub operands: [Seen; 3],
     pub result: Seen,
-    /// For a global: the last value read. For a call that spreads a list: its length.
+    /// For a global: the last value read. For a call that spreads a list: its length. For an item
+    /// of a long list: the last index.
     pub detail: Option<u64>,
+    /// Above zero if it often reads an item that is unlikely to be in the processor's cache.
+    pub scatter: i32,
     pub branch: BranchProfile,
+}
+
+impl InstrProfile {
+    /// Says whether the list's length was news.
+    fn note_spread(&mut self, list: Value) -> bool {
+        const VARIOUS: u64 = u64::MAX;
+        let length = list.as_list().map_or(VARIOUS, |list| list.items().len() as u64);
+        let all = if self.detail.is_none_or(|before| before == length) { length } else { VARIOUS };
+        self.detail.replace(all) != Some(all)
+    }
+
+    fn note_index(&mut self, list: Value, index: Value) {
+        const CACHED_ITEMS: usize = 1 << 17;
+        if let Some((list, index)) = list.as_list().zip(index.as_int())
+            && list.items().len() > CACHED_ITEMS
+        {
+            let before = self.detail.replace(index as u64);
+            let is_far = before.is_some_and(|before| before.abs_diff(index as u64) > 1);
+            self.scatter = self.scatter.saturating_add(if is_far { 3 } else { -1 });
+        }
+    }
 }
 
 /// A small branch predictor, as a stand-in for the processor's.
@@ -53,9 +78,10 @@ impl BranchProfile {
         self.history = (self.history << 1 | u8::from(jumped)) & 15;
     }
 
-    /// A few misses go to learning any pattern.
+    /// A few misses go to learning any pattern. The bar is low, because a needless branch can
+    /// cost several times what needlessly doing without one does.
     pub fn is_erratic(self) -> bool {
-        self.misses.saturating_sub(8) > self.outcomes[0] / 6 + self.outcomes[1] / 6
+        self.misses.saturating_sub(8) > self.outcomes[0] / 12 + self.outcomes[1] / 12
     }
 }
 
@@ -65,90 +91,6 @@ pub struct HeaderProfile {
     /// When coming round again. A sum often starts as the integer 0 and is a float from then on.
     pub again: Vec<Seen>,
 }
-
-/// The kinds of value that have turned up in one place.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Seen {
-    pub kinds: u16,
-    /// The classes of the objects among them, zero where unused.
-    classes: [u32; 3],
-}
-
-impl Seen {
-    /// An integer from 0 up that is well short of 2³⁰.
-    pub const SMALL: u16 = 1;
-    pub const LARGE: u16 = 1 << 1;
-    pub const NEGATIVE: u16 = 1 << 2;
-    pub const FLOAT: u16 = 1 << 3;
-    pub const HEAP_FLOAT: u16 = 1 << 4;
-    pub const BOOL: u16 = 1 << 5;
-    /// `nil`, a short string, a built-in or "unset".
-    pub const ATOM: u16 = 1 << 6;
-    pub const OBJECT: u16 = 1 << 7;
-    /// Objects of more classes than are kept.
-    pub const MANY: u16 = 1 << 8;
-
-    pub const INTS: u16 = Seen::SMALL | Seen::LARGE | Seen::NEGATIVE;
-    pub const FLOATS: u16 = Seen::FLOAT | Seen::HEAP_FLOAT;
-    pub const ANYTHING: Seen = Seen::kinds(u16::MAX);
-
-    pub const fn kinds(kinds: u16) -> Seen {
-        Seen { kinds, classes: [0; 3] }
-    }
-
-    pub fn object(class: u32) -> Seen {
-        Seen { kinds: Seen::OBJECT, classes: [class, 0, 0] }
-    }
-
-    pub fn of(value: Value) -> Seen {
-        Seen::kinds(match (value.as_int(), value.as_object()) {
-            (Some(..0), _) => Seen::NEGATIVE,
-            (Some(..0x100_0000), _) => Seen::SMALL,
-            (Some(_), _) => Seen::LARGE,
-            (_, Some(object)) if object.header().kind() == Kind::Float => Seen::HEAP_FLOAT,
-            (_, Some(object)) => return Seen::object(object.header().class()),
-            _ if value.is_float() => Seen::FLOAT,
-            _ if value.as_bool().is_some() => Seen::BOOL,
-            _ => Seen::ATOM,
-        })
-    }
-
-    /// Whether something has been seen, and all of it is among `kinds`.
-    pub fn only(self, kinds: u16) -> bool {
-        self.kinds != 0 && self.kinds & !kinds == 0
-    }
-
-    pub fn any(self, kinds: u16) -> bool {
-        self.kinds & kinds != 0
-    }
-
-    /// Their classes, where objects of only a few have been seen.
-    pub fn classes(self) -> impl Iterator<Item = u32> + Clone {
-        self.classes.into_iter().filter(move |&class| class != 0 && !self.any(Seen::MANY))
-    }
-
-    /// The class, where nothing but objects of one class has been seen.
-    pub fn class(self) -> Option<u32> {
-        (self.kinds == Seen::OBJECT && self.classes[1] == 0).then_some(self.classes[0])
-    }
-
-    /// Says whether the value was of a new kind.
-    #[inline]
-    fn add(&mut self, value: Value) -> bool {
-        let (before, new) = (*self, Seen::of(value));
-        self.kinds |= new.kinds;
-        if new.kinds == Seen::OBJECT && !self.classes.contains(&new.classes[0]) {
-            match self.classes.iter_mut().find(|class| **class == 0) {
-                Some(unused) => *unused = new.classes[0],
-                None => self.kinds |= Seen::MANY,
-            }
-        }
-        *self != before
-    }
-}
-
-/// A spread call has been seen with lists of different lengths.
-pub const VARIOUS_LENGTHS: u64 = u64::MAX;
 
 impl Profile {
     pub fn instr(&self, site: Site) -> Option<&InstrProfile> {
@@ -187,25 +129,22 @@ impl Profile {
             is_new = true;
             InstrProfile::default()
         });
-        let (mut places, mut last) = (noted.operands.iter_mut(), Value::NIL);
+        let (mut places, mut first, mut last) = (noted.operands.iter_mut(), None, Value::NIL);
         instr.for_each_operand(|operand| {
             last = match operand {
                 // SAFETY: an instruction's operands are live.
                 Operand::Reg(reg) => unsafe { vm.register(reg) },
                 Operand::Const(constant) => vm.runtime.constant(constant),
             };
+            first = first.or(Some(last));
             is_new |= places.next().is_some_and(|seen| seen.add(last));
         });
-        if let Instr::Call { args, .. } | Instr::TailCall { args, .. } = instr
-            && args.spread
-        {
-            let length = last.as_list().map_or(VARIOUS_LENGTHS, |list| list.items().len() as u64);
-            let all = if noted.detail.is_none_or(|before| before == length) {
-                length
-            } else {
-                VARIOUS_LENGTHS
-            };
-            is_new |= noted.detail.replace(all) != Some(all);
+        match instr {
+            Instr::Call { args, .. } | Instr::TailCall { args, .. } if args.spread => {
+                is_new |= noted.note_spread(last);
+            }
+            Instr::GetIndex { .. } => noted.note_index(first.unwrap_or(last), last),
+            _ => {}
         }
         self.version += u64::from(is_new);
 

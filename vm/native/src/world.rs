@@ -3,7 +3,7 @@
 
 use crate::analysis::Facts;
 use crate::context::Context;
-use crate::profile::Seen;
+use crate::seen::Seen;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use std::sync::{Arc, OnceLock};
 use toyc_bytecode::{ConstId, FuncId, FunctionKind, GlobalId, Instr, Program};

@@ -34,9 +34,14 @@ impl Layout {
 
     /// The layout for a shape whose first record holds `values`.
     pub fn suiting(shape: ShapeId, values: &[Value]) -> Layout {
-        let fits = shape.as_u32() >> Layout::HALF == 0 && values.len() <= 64;
-        let floats = (0..Layout::HALF).zip(values).filter(|(_, it)| it.as_any_float().is_some());
-        Layout { shape, floats: if fits { floats.map(|(index, _)| 1 << index).sum() } else { 0 } }
+        let is_float = |value: &Value| value.as_any_float().is_some();
+        let is_worth_it = shape.as_u32() >> Layout::HALF == 0
+            && values.len() <= 64
+            && values.iter().any(is_float);
+        // Among floats, a 0 is usually one that has not started to move.
+        let may_be_float = |value: &Value| is_float(value) || *value == Value::size(0);
+        let floats = (0..Layout::HALF).zip(values).filter(|it| is_worth_it && may_be_float(it.1));
+        Layout { shape, floats: floats.map(|(index, _)| 1 << index).sum() }
     }
 
     /// `None` unless it is a class of records.

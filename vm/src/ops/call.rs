@@ -52,7 +52,9 @@ impl Runtime {
             }
         } else {
             let hint = match Type::of(callee) {
-                Type::Integer | Type::Float => Some("To multiply, write `*`."),
+                Type::Integer | Type::Float => Some(
+                    "To multiply, write `*`. If you meant a function, a variable has taken its name.",
+                ),
                 Type::List | Type::Map | Type::String => {
                     Some("To index it, use square brackets: `a[i]`.")
                 }

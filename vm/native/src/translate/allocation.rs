@@ -33,6 +33,7 @@ impl<'a> Translator<'a> {
             let condition = is_full(this);
             this.leave_if(condition);
         });
+        self.state().has_allocated = true;
         self.store_at(Area::Context, end, heap + Heap::TOP_OFFSET);
         self.cursor.ins().iadd_imm_s(start, Value::OBJECT_TAG as i64)
     }

@@ -9,7 +9,8 @@ use super::guards::field_offset;
 use super::known::{Index, Place};
 use super::memory::Storable;
 use super::state::{Slot, Type};
-use crate::profile::{InstrProfile, Seen};
+use crate::profile::InstrProfile;
+use crate::seen::Seen;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData};
 use std::collections::BTreeSet;
@@ -37,7 +38,14 @@ impl<'a> Translator<'a> {
         (seen.branch.is_erratic() || self.world.stress)
             && self.may_gamble()
             && self.is_plain_test(pc)
+            && !self.waits_for_memory(pc)
             && (self.run_both_sides(pc) || self.join_tests(pc))
+    }
+
+    /// Even a wrong guess lets the processor fetch ahead, which is then worth more.
+    fn waits_for_memory(&self, test: usize) -> bool {
+        let seen = |pc: usize| self.seen_at(Site { pc, ..self.site() });
+        (test.saturating_sub(3)..test).filter_map(seen).any(|seen| seen.scatter > 0)
     }
 
     fn run_both_sides(&mut self, pc: usize) -> bool {

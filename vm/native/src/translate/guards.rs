@@ -4,7 +4,7 @@ use super::Translator;
 use super::emit::Area;
 use super::state::{Range, Slot, Type};
 use crate::helpers;
-use crate::profile::Seen;
+use crate::seen::Seen;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F64, F64X2, I32, I64, I64X2};
 use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData};

@@ -19,7 +19,7 @@ pub struct Hoisted {
     pub results: HashMap<usize, Slot>,
     pub in_range: Vec<usize>,
     pub carried: Option<Carried>,
-    /// Whether the loop is sure to end soon, and so need not look for an interrupt.
+    /// Whether the loop is sure to end soon, and so looks for an interrupt only as it starts.
     pub is_bounded: bool,
 }
 
@@ -33,6 +33,9 @@ impl<'a> Translator<'a> {
         let mut hoisted = Hoisted { is_bounded: survey.is_bounded, ..Hoisted::default() };
         if survey.roles.is_empty() {
             return hoisted;
+        }
+        if survey.is_bounded {
+            self.poll(false);
         }
         let before = self.state().slots.clone();
         self.gamble(|translator| {

@@ -10,7 +10,8 @@ use super::known::Place;
 use super::state::{Range, Slot, State, Type};
 use super::{Strategy, Translator};
 use crate::analysis::Loop;
-use crate::profile::{InstrProfile, Seen};
+use crate::profile::InstrProfile;
+use crate::seen::Seen;
 use cranelift_codegen::cursor::{Cursor, CursorPosition};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{Block, Opcode};
@@ -132,7 +133,7 @@ impl<'a> Translator<'a> {
         let tally = self.loop_tally(this.is_none_or(|this| this.makes_calls), block);
         let header = Header { block, params, carried, tally };
         self.check_params(&header);
-        let mut state = State { exit: None, tally, ..self.state().clone() };
+        let mut state = State { exit: None, has_allocated: false, tally, ..self.state().clone() };
         self.jump_to(&header);
 
         taken.into_iter().for_each(|(index, slot)| state.slots[index] = Some(slot));
@@ -147,7 +148,9 @@ impl<'a> Translator<'a> {
         // An exit from earlier in the round would keep the old values alive beside the new.
         self.forget_exit();
         self.check_params(header);
-        if polls {
+        // A loop that allocates leaves soon anyway, when the nursery is full.
+        if polls && !(self.state().has_allocated && self.request.strategy == Strategy::Specialised)
+        {
             self.poll(false);
         }
         self.jump_to(header);

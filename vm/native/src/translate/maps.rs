@@ -6,7 +6,7 @@ use super::emit::Area;
 use super::known::Place;
 use super::state::{Slot, Type};
 use crate::helpers;
-use crate::profile::Seen;
+use crate::seen::Seen;
 use cranelift_codegen::ir::{self, condcodes::IntCC};
 use toyc_vm::tier::Kind;
 

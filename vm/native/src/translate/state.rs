@@ -3,7 +3,7 @@
 use super::Translator;
 use super::counts::Tally;
 use super::known::Place;
-use crate::profile::Seen;
+use crate::seen::Seen;
 use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir::types::{F64, I64};
 use cranelift_codegen::ir::{self, Block, BlockArg, InstBuilder};
@@ -20,6 +20,8 @@ pub struct State {
     pub known: Vec<(Place, Slot)>,
     /// Whether the path is seldom taken, and so is laid out after the rest.
     pub is_rare: bool,
+    /// Whether it has taken room in the nursery since the top of the innermost loop.
+    pub has_allocated: bool,
     pub tally: Tally,
 }
 
@@ -233,6 +235,7 @@ impl Translator<'_> {
             merged.exit =
                 merged.exit.filter(|_| state.exit.map(|it| it.0) == merged.exit.map(|it| it.0));
             merged.is_rare &= state.is_rare;
+            merged.has_allocated &= state.has_allocated;
             merged.known.retain_mut(|(place, slot)| {
                 let other = state.known.iter().find(|it| it.0 == *place);
                 other.and_then(|other| slot.join(other.1)).map(|joined| *slot = joined).is_some()

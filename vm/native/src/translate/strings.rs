@@ -5,7 +5,7 @@ use super::emit::Area;
 use super::guards::{Int, field_offset};
 use super::state::{Range, Slot, Type};
 use crate::helpers;
-use crate::profile::Seen;
+use crate::seen::Seen;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, InstBuilder};

@@ -2,7 +2,8 @@
 
 use super::Translator;
 use crate::analysis::Loop;
-use crate::profile::{InstrProfile, Seen};
+use crate::profile::InstrProfile;
+use crate::seen::Seen;
 use foldhash::HashMap;
 use toyc_bytecode::{Arith, Builtin, Instr, Operand, Reg};
 use toyc_vm::Site;

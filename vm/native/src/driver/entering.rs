@@ -1,0 +1,109 @@
+//! Going into native code, and what to make of how it ends.
+
+use super::{Driver, MAX_COMPILATIONS};
+use crate::context::{Outcome, StackBounds};
+use crate::exit::Departure;
+use crate::tier::Mode;
+use crate::translate::{MAX_INLINED_FRAMES, Strategy};
+use std::sync::atomic::Ordering::Relaxed;
+use toyc_vm::tier::Interpreter;
+use toyc_vm::{Site, Stop};
+
+impl Driver {
+    /// Runs native code from the marked site that the interpreter has come to. Says whether the
+    /// frame has returned.
+    pub(super) fn enter(&mut self, vm: &mut Interpreter, stack: StackBounds) -> Result<bool, Stop> {
+        let Some(site) = vm.site() else { return Ok(false) };
+        if self.mode == Mode::Eager
+            && self.entries.get(&site).is_some_and(|entry| entry.compilations == 0)
+        {
+            self.compile(vm, site, Strategy::General);
+        }
+        // Close to the depth limit, only the interpreter counts exactly enough.
+        let has_room = frames_left(vm) > MAX_INLINED_FRAMES + 1;
+        let Some(unit) = self.entries.get(&site).and_then(|entry| entry.unit.as_ref()) else {
+            vm.mark_entry(site, false);
+            return Ok(false);
+        };
+        let outcome = match has_room {
+            true => self.context.enter(vm, unit, stack),
+            false => vm
+                .step()
+                .map_or(Outcome::Left(Departure { unit: site, frames: 0 }), Outcome::Stopped),
+        };
+        // The site at hand is likely to be one of those that are entered most.
+        if self.trips.are_wasteful(&outcome) && self.compiling.is_none() {
+            self.shun(vm, site);
+        }
+        match outcome {
+            Outcome::Returned => Ok(true),
+            Outcome::Stopped(stop) => Err(stop),
+            Outcome::Left(departure) if departure.frames > 0 => {
+                // A recursion that overflows never returns, so all its frames are written out,
+                // which takes longer than interpreting it. That may happen only now and then.
+                if self.is_thrifty && is_near_overflow(vm) {
+                    [site, departure.unit].into_iter().for_each(|site| self.shun(vm, site));
+                    self.rest = self.rest.max(8 * departure.frames / self.pace.fuel);
+                }
+                self.recover(vm, &departure).map(|()| false)
+            }
+            Outcome::Left(_) => {
+                vm.finish_unwinding();
+                Ok(false)
+            }
+        }
+    }
+
+    fn shun(&mut self, vm: &mut Interpreter, site: Site) {
+        self.entries.entry(site).or_default().shunned = true;
+        vm.mark_entry(site, false);
+    }
+
+    /// Native code has left. Gets the interpreter past the cause, and learns from it.
+    fn recover(&mut self, vm: &mut Interpreter, departure: &Departure) -> Result<(), Stop> {
+        let is_routine = vm.runtime.interrupter().native_limit().load(Relaxed) == usize::MAX
+            || is_near_overflow(vm);
+        self.install(vm);
+        if self.context.fuel < 0 {
+            self.context.fuel = self.pace.general_fuel << self.fruitless.min(20);
+            return self.optimise(vm, None);
+        }
+        let entry = self.entries.entry(departure.unit).or_default();
+        // Once exits have stopped teaching anything, they are profiled ever more rarely.
+        entry.failures += usize::from(!is_routine);
+        let is_instructive = entry.failures < 32 || entry.failures.is_power_of_two();
+        if is_routine || !is_instructive || !entry.is_specialised() {
+            let stop = vm.step();
+            vm.finish_unwinding();
+            return stop.map_or(Ok(()), Err);
+        }
+        let is_due = entry.failures + departure.frames / 64 >= self.pace.failures
+            && entry.compilations < MAX_COMPILATIONS;
+        let version = entry.version;
+        let gambles = entry.unit.as_ref().map_or(&[][..], |unit| &unit.translated.gambles);
+        let gamble = vm.site().filter(|site| gambles.contains(site));
+        self.burst(vm, self.pace.aftermath, None)?;
+        // If the program has done nothing new, it was the gamble that failed.
+        if let Some(site) = gamble.filter(|_| is_due && self.profile.version == version) {
+            self.profile.note_lost_gamble(site);
+        }
+        if is_due
+            && self.profile.version != version
+            && self.compiling != Some(departure.unit)
+            && !self.stale.contains(&departure.unit)
+        {
+            self.stale.push(departure.unit);
+            self.install(vm);
+        }
+        Ok(())
+    }
+}
+
+fn frames_left(vm: &Interpreter) -> usize {
+    vm.runtime.options().max_depth - vm.depth()
+}
+
+/// Whether native code may have left for no other reason than the depth limit.
+fn is_near_overflow(vm: &Interpreter) -> bool {
+    frames_left(vm) <= 2 * MAX_INLINED_FRAMES + 2
+}
