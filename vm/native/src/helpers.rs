@@ -14,7 +14,7 @@ use toyc_vm::tier::{self, Outcome, Runtime, Target, Value};
 
 /// How much may be allocated for each byte of native stack before a collection is worth the
 /// cost of leaving.
-const ALLOCATION_PER_STACK_BYTE: usize = 32;
+const ALLOCATION_PER_STACK_BYTE: usize = 128;
 
 impl Context {
     fn runtime(&mut self) -> &mut Runtime {

@@ -164,10 +164,19 @@ impl Tracer {
         let fields = unsafe { std::slice::from_raw_parts_mut(object.slot(0), count) };
         let (runs, rest) = fields.as_chunks_mut::<16>();
         // A long list is often all numbers, and this test of a run takes few instructions.
-        for run in runs.iter_mut().filter(|run| Value::any_is_object(&run[..])) {
-            run.iter_mut().for_each(|field| self.visit(field));
+        for run in runs {
+            if Value::any_is_object(run) {
+                self.visit_all(run);
+            }
         }
-        rest.iter_mut().for_each(|field| self.visit(field));
+        self.visit_all(rest);
+    }
+
+    #[inline(always)]
+    fn visit_all(&mut self, fields: &mut [Value]) {
+        for field in fields {
+            self.visit(field);
+        }
     }
 
     fn finish(&mut self) {

@@ -275,9 +275,10 @@ impl<'a> Translator<'a> {
         let range = Range { low: clamp(low), high: clamp(high) };
         let (may_fall, may_rise) = (low < Value::MIN_INT.into(), high > Value::MAX_INT.into());
 
-        // A constant factor is the one to untag, because that costs nothing.
-        let (a, b) =
-            if op != Arith::Subtract && a.range.constant().is_some() { (b, a) } else { (a, b) };
+        // A constant factor costs nothing to untag, and a term of known sign wraps only one way.
+        let has_sign = |int: Int| int.range.low >= 0 || int.range.high <= 0;
+        let is_simpler = a.range.constant().is_some() || (has_sign(a) && !has_sign(b));
+        let (a, b) = if op != Arith::Subtract && is_simpler { (b, a) } else { (a, b) };
         let value = match op {
             Arith::Add => self.cursor.ins().iadd(a.value, b.value),
             Arith::Subtract => self.cursor.ins().isub(a.value, b.value),
@@ -291,7 +292,7 @@ impl<'a> Translator<'a> {
             (Arith::Add | Arith::Subtract, _) if low >= 0 => {
                 self.test(IntCC::SignedLessThan, value, 0)
             }
-            (Arith::Add | Arith::Subtract, Some(_)) => {
+            (Arith::Add | Arith::Subtract, _) if has_sign(b) => {
                 let wrapped =
                     if may_rise { IntCC::SignedLessThan } else { IntCC::SignedGreaterThan };
                 self.cursor.ins().icmp(wrapped, value, a.value)
