@@ -1,0 +1,15 @@
+(import (chezscheme))
+(define (refine f a fa b fb fm whole tolerance)
+  (let* ([m (/ (+ a b) 2.0)] [fl (f (/ (+ a m) 2.0))] [fr (f (/ (+ m b) 2.0))]
+         [left (* (/ (- m a) 6.0) (+ fa (* 4.0 fl) fm))]
+         [right (* (/ (- b m) 6.0) (+ fm (* 4.0 fr) fb))])
+    (if (<= (abs (- (+ left right) whole)) tolerance)
+        (+ left right)
+        (+ (refine f a fa m fm fl left (/ tolerance 2.0))
+           (refine f m fm b fb fr right (/ tolerance 2.0))))))
+(define (integral f a b)
+  (let ([fa (f a)] [fm (f (/ (+ a b) 2.0))] [fb (f b)])
+    (refine f a fa b fb fm (* (/ (- b a) 6.0) (+ fa (* 4.0 fm) fb)) 1e-10)))
+(define (peak width) (lambda (x) (/ 1.0 (+ 1.0 (* width x x)))))
+(do ([k 1 (+ k 1)] [total 0.0 (+ total (integral (peak k) -1.0 2.0))])
+    ((> k 6000) (printf "~a\n" (exact (floor (* total 1000))))))

@@ -1,0 +1,21 @@
+(import (chezscheme))
+(define (find-root parent x)
+  (unless (= (vector-ref parent x) x)
+    (vector-set! parent x (find-root parent (vector-ref parent x))))
+  (vector-ref parent x))
+(define (next seed) (mod (* seed 48271) 2147483647))
+(define (components n seed)
+  (let ([parent (make-vector n)] [size (make-vector n 1)])
+    (define (attach! child root)
+      (vector-set! parent child root)
+      (vector-set! size root (+ (vector-ref size root) (vector-ref size child))))
+    (do ([i 0 (+ i 1)]) ((= i n)) (vector-set! parent i i))
+    (let loop ([edge 0] [seed seed] [count n])
+      (if (= edge n)
+          count
+          (let* ([first (next seed)] [second (next first)]
+                 [a (find-root parent (mod first n))] [b (find-root parent (mod second n))])
+            (cond [(= a b) (loop (+ edge 1) second count)]
+                  [else (if (< (vector-ref size a) (vector-ref size b)) (attach! a b) (attach! b a))
+                        (loop (+ edge 1) second (- count 1))]))))))
+(printf "~a\n" (do ([round 1 (+ round 1)] [total 0 (+ total (components 20000 round))]) ((> round 300) total)))
