@@ -70,6 +70,10 @@ impl Runtime {
     }
 
     fn make_constant(&mut self, constant: &Constant) -> Outcome {
+        // A trampoline tests for this in each round, and one object compares quickest with itself.
+        if matches!(constant, Constant::Str(text) if text == Type::Function.name()) {
+            return self.type_name(Type::Function);
+        }
         self.heap.permanently(|heap| match constant {
             Constant::Unset => Ok(Value::UNSET),
             Constant::Nil => Ok(Value::NIL),

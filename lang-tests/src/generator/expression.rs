@@ -74,6 +74,8 @@ fn templates(ty: Type) -> &'static [&'static str] {
             "($i mod 2 != 0)",
             "($c <= $i < $E)",
             "($a == $a)",
+            "([$a, $n, $c][$i mod 3] == $c)",
+            "(type([$a, $a][$i mod 2]) != \"function\")",
             "(not $b)",
             "($b and $b)",
             "($b or $b)",

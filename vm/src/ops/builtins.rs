@@ -120,7 +120,7 @@ impl Runtime {
         }
     }
 
-    fn type_name(&mut self, ty: Type) -> Outcome {
+    pub(crate) fn type_name(&mut self, ty: Type) -> Outcome {
         if let Some(name) = self.type_names[ty as usize] {
             return Ok(name);
         }

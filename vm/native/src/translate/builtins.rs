@@ -5,14 +5,19 @@ use super::emit::Area;
 use super::guards::{HEADER_OFFSET, Int, field_offset};
 use super::known::Place;
 use super::state::{Range, Slot, Type};
+use crate::context::Context;
 use crate::helpers;
 use crate::profile::InstrProfile;
 use crate::seen::Seen;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, InstBuilder};
+use std::mem::offset_of;
 use toyc_bytecode::{Arith, Builtin};
 use toyc_vm::tier::{Header, Kind, List, Value};
+
+const _: () =
+    assert!((Kind::BigInt as u64) << 3 < 256, "the last kind has a place among the type names");
 
 impl Translator<'_> {
     pub(super) fn builtin(&mut self, builtin: Builtin, args: &[Slot], seen: &InstrProfile) -> Slot {
@@ -98,11 +103,42 @@ impl Translator<'_> {
                 let x = self.float(x, a);
                 self.round(builtin, x)
             }
-            _ => {
-                let callee = self.word(Value::builtin(builtin).bits());
-                self.helper_with_operands(helpers::builtin as *const (), callee, args)
-            }
+            (Builtin::Type, &[value]) => self.type_name(value),
+            _ => self.call_builtin(builtin, args),
         }
+    }
+
+    fn call_builtin(&mut self, builtin: Builtin, args: &[Slot]) -> Slot {
+        let callee = self.word(Value::builtin(builtin).bits());
+        self.helper_with_operands(helpers::builtin as *const (), callee, args)
+    }
+
+    /// A word's low byte decides its type, or else its object's kind does. The names never move,
+    /// so the VM is asked for each only once.
+    fn type_name(&mut self, value: Slot) -> Slot {
+        let word = self.tagged(value);
+        let is_not_object = self.is_not_object(word);
+        let low_byte = |this: &mut Self| this.cursor.ins().band_imm_u(word, 0xff);
+        let key = self.either(is_not_object, false, low_byte, |this| {
+            let flags = this.flags(Area::Fixed);
+            let kind = this.cursor.ins().uload8(I64, flags, word, HEADER_OFFSET);
+            // With an object's tag, it is a byte that no other value ends in.
+            let shifted = this.cursor.ins().ishl_imm_u(kind, 3);
+            this.cursor.ins().iadd_imm_s(shifted, Value::OBJECT_TAG as i64)
+        });
+        let names = self.world.addresses.context + offset_of!(Context, type_names);
+        let offset = self.cursor.ins().ishl_imm_u(key, 3);
+        let entry = self.cursor.ins().iadd_imm_s(offset, names as i64);
+        let name = self.load(Area::Context, entry, 0);
+        let is_missing = self.test(IntCC::Equal, name, 0);
+        let ask = |this: &mut Self| {
+            let word = Slot::Held(word, Type::Any);
+            let name = this.call_builtin(Builtin::Type, &[word]);
+            let name = this.tagged(name);
+            this.store(Area::Context, name, entry, 0);
+            name
+        };
+        Slot::Held(self.either(is_missing, true, ask, |_| name), Type::Any)
     }
 
     fn round(&mut self, builtin: Builtin, x: ir::Value) -> Slot {

@@ -124,6 +124,20 @@ impl Translator<'_> {
             let is_not_atom = self.test(IntCC::NotEqual, tag, (Value::NIL.bits() & 0b111) as i64);
             self.leave_if(is_not_atom);
             self.same_word(left, right).giving(op == Comparison::Equal)
+        } else if is_equality
+            && (a.only(Seen::INTS) || b.only(Seen::INTS))
+            && !a.any(Seen::FLOAT)
+            && !b.any(Seen::FLOAT)
+        {
+            // Nothing but a float equals an integer without being the same word, and no float on
+            // the heap is as near to 1 as that.
+            let (int, other, seen) =
+                if a.only(Seen::INTS) { (left, right, a) } else { (right, left, b) };
+            let (int, other) = (self.int(int, seen).value, self.tagged(other));
+            let is_not_float = self.is_not_float(other);
+            let is_float = self.test(IntCC::Equal, is_not_float, 0);
+            self.leave_if(is_float);
+            Test::Words(on_ints, int, other)
         } else if a.only(Seen::ATOM) && b.only(Seen::ATOM) {
             Test::Words(on_ints.unsigned(), self.short_rank(left), self.short_rank(right))
         } else {
@@ -141,8 +155,11 @@ impl Translator<'_> {
                 let not_ints = self.are_not_ints(x, y);
                 self.either(not_ints, false, in_general, as_words)
             } else if is_equality && (is_text(left) || is_text(right)) {
-                let differ = self.cursor.ins().icmp(IntCC::NotEqual, x, y);
-                self.either(differ, false, in_general, as_words)
+                let is_not_object = self.is_not_object(if is_text(left) { y } else { x });
+                self.either(is_not_object, false, as_words, |this| {
+                    let differ = this.cursor.ins().icmp(IntCC::NotEqual, x, y);
+                    this.either(differ, false, in_general, as_words)
+                })
             } else {
                 in_general(self)
             };

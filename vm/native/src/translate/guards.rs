@@ -73,7 +73,7 @@ impl Translator<'_> {
         (word, self.is_not_float(word))
     }
 
-    fn is_not_float(&mut self, word: ir::Value) -> ir::Value {
+    pub(super) fn is_not_float(&mut self, word: ir::Value) -> ir::Value {
         let carried = self.cursor.ins().iadd_imm_s(word, 1);
         self.cursor.ins().band_imm_u(carried, Value::FLOAT_TAG as i64)
     }
