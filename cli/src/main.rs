@@ -44,7 +44,7 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    toyc_vm::keep_freed_memory();
+    toyc_vm::tune_allocator();
     let cli = match env::args_os().len() {
         1 if io::stdin().is_terminal() => Cli::parse_from(["toyc", "repl"]),
         _ => Cli::try_parse().unwrap_or_else(|error| suggest_run(error).exit()),

@@ -45,7 +45,7 @@ mod value;
 
 pub use console::{Console, Silent};
 pub use fault::{Culprit, Failure, FailureKind};
-pub use heap::{affordable_memory, keep_freed_memory};
+pub use heap::{affordable_memory, tune_allocator};
 pub use inspect::{Frame, ValueRef};
 pub use interrupt::Interrupter;
 pub use machine::{Machine, Options, Site, Stats, Stop};

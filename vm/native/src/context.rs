@@ -28,8 +28,8 @@ pub struct Context {
     pub fuel: i64,
     /// Operands on their way to a helper, or a frame's values on their way out.
     pub scratch: [u64; SCRATCH],
-    /// What `type` has given, by a byte that decides it. Zero until then.
-    pub type_names: [u64; 256],
+    /// What `type` has given, by a word's low byte and then by an object's kind. Zero until then.
+    pub type_names: [u64; 512],
     /// The frames that have left, innermost first: each one's values, then its `Exit`'s address.
     pub departed: Vec<u64>,
     /// By function.
@@ -101,7 +101,7 @@ impl Context {
             stack_base: 0,
             fuel: 0,
             scratch: [0; SCRATCH],
-            type_names: [0; 256],
+            type_names: [0; 512],
             departed: Vec::new(),
             table: vec![NO_CODE; functions],
         })

@@ -24,7 +24,7 @@ pub use object::{Header, Kind, Object};
 pub use record::Layout;
 pub(crate) use record::{Field, Record};
 pub use region::{Region, WORD};
-pub use system::{affordable_memory, keep_freed_memory, prefer_huge_pages};
+pub use system::{affordable_memory, prefer_huge_pages, tune_allocator};
 pub use text::Text;
 
 use crate::fault::{Fault, Outcome};

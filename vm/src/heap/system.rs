@@ -5,7 +5,7 @@ pub const HUGE_PAGE: usize = 2 << 20;
 /// Has the C library keep freed memory for the next allocation. By default it hands large blocks
 /// back to the system at once, and a program of big lists or integers then spends a third of its
 /// time getting them again. This is a setting of the whole process, so it is the embedder's call.
-pub fn keep_freed_memory() {
+pub fn tune_allocator() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: these only tune the allocator.
     unsafe {

@@ -16,9 +16,6 @@ use std::mem::offset_of;
 use toyc_bytecode::{Arith, Builtin};
 use toyc_vm::tier::{Header, Kind, List, Value};
 
-const _: () =
-    assert!((Kind::BigInt as u64) << 3 < 256, "the last kind has a place among the type names");
-
 impl Translator<'_> {
     pub(super) fn builtin(&mut self, builtin: Builtin, args: &[Slot], seen: &InstrProfile) -> Slot {
         let likely =
@@ -122,9 +119,7 @@ impl Translator<'_> {
         let key = self.either(is_not_object, false, low_byte, |this| {
             let flags = this.flags(Area::Fixed);
             let kind = this.cursor.ins().uload8(I64, flags, word, HEADER_OFFSET);
-            // With an object's tag, it is a byte that no other value ends in.
-            let shifted = this.cursor.ins().ishl_imm_u(kind, 3);
-            this.cursor.ins().iadd_imm_s(shifted, Value::OBJECT_TAG as i64)
+            this.cursor.ins().iadd_imm_s(kind, 256)
         });
         let names = self.world.addresses.context + offset_of!(Context, type_names);
         let offset = self.cursor.ins().ishl_imm_u(key, 3);

@@ -4,7 +4,7 @@ use super::calls::function_of;
 use super::loops::Header;
 use super::{MAX_INLINED_FRAMES, MAX_REGISTERS, Strategy, Translator};
 use crate::analysis::is_call;
-use toyc_bytecode::{Callee, FuncId, Instr};
+use toyc_bytecode::{Builtin, Callee, FuncId, Instr};
 use toyc_vm::Site;
 
 /// How many instructions a unit inlines, roughly. Each body shares what it leaves among its calls.
@@ -90,6 +90,7 @@ impl Translator<'_> {
             | Instr::GetField { .. }
             | Instr::GetCapture { .. }
             | Instr::GetGlobal { .. }
+            | Instr::Builtin { builtin: Builtin::Len | Builtin::Type, spread: false, .. }
             | Instr::NewRecord { .. } => {
                 let mut next = instr
                     .falls_through()
