@@ -62,6 +62,13 @@ impl Generator {
                 value if group.continues => format!(" k({value})"),
                 value => format!(" {value}"),
             };
+            // Work before the base case must happen once, however much of the call is inlined.
+            match g.variable(|v| v.ty == Type::List) {
+                Some(list) if g.one_in(3) => {
+                    g.template(&format!("if n > $c then {}[0] += 1", list.name))
+                }
+                _ => {}
+            }
             g.line(&format!("if n <= 0 then return{base}"));
             if g.one_in(5) {
                 g.nested_function();

@@ -1,9 +1,9 @@
 //! Records: a header that names a shape, and one word for each field.
 //!
 //! A field that looked like a float in the first record of its shape has a second word, after all
-//! the fields. Native code keeps a float's own bits there, which saves tagging it at each access, and
-//! marks the field [`Value::RAW_FLOAT`]. The field can still hold any value in the usual way, so
-//! a record never changes its class.
+//! the fields. Native code keeps a float's own bits there, which saves tagging it at each access,
+//! and marks the field [`Value::RAW_FLOAT`]. The field can still hold any value in the usual way,
+//! so a record never changes its class.
 
 use super::{Header, Heap, Kind, Object};
 use crate::fault::Outcome;

@@ -37,6 +37,8 @@ impl<'a> Translator<'a> {
         let pc = self.body().pc;
         (seen.branch.is_erratic() || self.world.stress)
             && self.may_gamble()
+            // A base case must change nothing, because it may yet be given up for a real call.
+            && self.activation().declined.is_none()
             && self.is_plain_test(pc)
             && !self.waits_for_memory(pc)
             && (self.run_both_sides(pc) || self.join_tests(pc))
@@ -67,10 +69,9 @@ impl<'a> Translator<'a> {
             let (no, no_changes) = this.run_side(&passed);
             let (kept, base) = (this.body().facts.kept(join), this.activation().base);
             this.state().retain(base, &kept);
-            let written = this.written_by(&[taken, passed].concat());
-            for index in
-                written.into_iter().filter(|&reg| kept.contains(reg)).map(|reg| base + reg.index())
-            {
+            let mut written = this.written_by(&[taken, passed].concat());
+            written.retain(|&reg| kept.contains(reg));
+            for index in written.iter().map(|reg| base + reg.index()) {
                 let both = yes[index].zip(no[index]);
                 this.state().slots[index] = both.map(|(yes, no)| this.choose(is_taken, yes, no));
             }
@@ -104,9 +105,9 @@ impl<'a> Translator<'a> {
             else {
                 break;
             };
-            let is_unseen = self.written_by(&between).into_iter().all(|reg| !kept.contains(reg));
+            let is_hidden = self.written_by(&between).into_iter().all(|reg| !kept.contains(reg));
             match self.successors(test) {
-                _ if !is_unseen || self.body().facts.is_header(test) => break,
+                _ if !is_hidden || self.body().facts.is_header(test) => break,
                 [one, other] | [other, one] if one == shared => next = other,
                 _ => break,
             }

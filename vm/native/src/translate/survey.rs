@@ -11,6 +11,8 @@ use toyc_vm::tier::{Kind, Layout};
 
 /// How far into a loop to look.
 const MAX_SURVEYED: usize = 100;
+/// A longer loop could keep an interrupt waiting, and hardly notices a check for one.
+const MAX_BOUNDED: usize = 48;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -30,7 +32,7 @@ pub struct Survey {
     /// The register that nothing changes but the `ForNext` at the loop's end.
     pub counter: Option<Reg>,
     pub resizes_lists: bool,
-    /// Whether it can have no more rounds than some list or string is long.
+    /// Whether it is short, and can have no more rounds than some list or string is long.
     pub is_bounded: bool,
 }
 
@@ -112,6 +114,7 @@ impl<'a> Translator<'a> {
         let goes_back =
             |it: &(usize, &Instr)| it.1.target().is_some_and(|to| to.pc() == this.header);
         let is_bounded = match function.code[this.header] {
+            _ if this.end - this.header > MAX_BOUNDED => false,
             Instr::EachNext { index, .. }
                 if roles.first() == Some(&(this.header, Role::Indexes)) =>
             {
@@ -133,8 +136,8 @@ impl<'a> Translator<'a> {
         round: &Round,
         lists_differ: bool,
     ) -> Option<Role> {
-        let never =
-            |does: &dyn Fn(&Instr) -> bool| !self.code_of_loop(round.this).any(|it| does(it.1));
+        let code = self.code_of_loop(round.this).map(|it| it.1);
+        let is_overwritten = code.clone().any(|other| overwrites(other, instr));
         let class = seen.operands[0].class();
         let (on_list, on_text) =
             (class == Some(Kind::List as u32), class == Some(Kind::Text as u32));
@@ -150,16 +153,10 @@ impl<'a> Translator<'a> {
                     return (keeps_order && seen.result.only(Seen::INTS)).then_some(Role::Moving);
                 }
             },
-            Instr::GetGlobal { global, .. } => {
-                let sets = |it: &Instr| matches!(*it, Instr::SetGlobal { global: set, .. } if set == global);
-                seen.detail.is_some() && never(&sets)
-            }
+            Instr::GetGlobal { .. } => seen.detail.is_some() && !is_overwritten,
             Instr::GetCapture { closure, .. } => round.is_fixed(closure),
-            Instr::GetField { record, field, .. } if class.and_then(Layout::of_class).is_some() => {
-                round.is_fixed(record)
-                    && never(
-                        &|it| matches!(*it, Instr::SetField { field: set, .. } if set == field),
-                    )
+            Instr::GetField { record, .. } if class.and_then(Layout::of_class).is_some() => {
+                round.is_fixed(record) && !is_overwritten
             }
             Instr::Builtin { builtin: Builtin::Len, ref args, spread: false, .. } => {
                 round.role(args[0]) == Some(Role::Fixed)
@@ -174,8 +171,14 @@ impl<'a> Translator<'a> {
                 // A list that has no name of its own may well be the row that is stored to.
                 let is_named = !round.this.assigned.contains(container);
                 let is_apart = lists_differ && (is_named || seen.result.class() == class);
-                let changes = |it: &Instr| matches!(*it, Instr::SetIndex { container: to, .. } if !is_apart || (is_named && to == container));
-                let stays = never(&changes) && !self.calls(round.this, Builtin::Pop);
+                let changes = |other: &Instr| match *other {
+                    Instr::SetIndex { container: to, .. } => {
+                        !is_apart || (is_named && to == container)
+                    }
+                    Instr::Builtin { builtin, .. } => builtin == Builtin::Pop,
+                    _ => false,
+                };
+                let stays = !code.clone().any(changes);
                 return Some(match round.role(index) {
                     Some(Role::Fixed) if stays && instr.dst().is_some() => Role::Fixed,
                     Some(Role::Moving) => Role::Sweeps,
@@ -223,5 +226,14 @@ impl<'a> Translator<'a> {
         self.calls(this, Builtin::Push)
             || self.calls(this, Builtin::Pop)
             || self.code_of_loop(this).any(|(_, instr)| matches!(instr, Instr::Extend { .. }))
+    }
+}
+
+/// Whether `store` may change the global or the field that `load` reads.
+fn overwrites(store: &Instr, load: &Instr) -> bool {
+    match (store, load) {
+        (Instr::SetGlobal { global: set, .. }, Instr::GetGlobal { global, .. }) => set == global,
+        (Instr::SetField { field: set, .. }, Instr::GetField { field, .. }) => set == field,
+        _ => false,
     }
 }
