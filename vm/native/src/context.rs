@@ -66,7 +66,7 @@ impl NativeStack {
             sizes.find_map(|bytes| Some((DefaultStack::new(bytes + STACK_MARGIN).ok()?, bytes)))?;
         let lowest = std::ptr::with_exposed_provenance_mut(stack.base().get() - bytes);
         // SAFETY: the range is part of the stack. Its top is left out, for shallow programs' sake.
-        unsafe { prefer_huge_pages(lowest, bytes.saturating_sub(1 << 18)) };
+        unsafe { prefer_huge_pages(lowest, bytes.saturating_sub(4 << 20)) };
         Some(NativeStack { stack, bytes })
     }
 

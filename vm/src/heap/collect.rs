@@ -202,7 +202,7 @@ pub(super) struct Schedule {
 /// A nursery of this size stays in the processor's second-level cache.
 const CACHED_ALLOWANCE: usize = 512 << 10;
 /// And one of this size in its third.
-const MAX_ALLOWANCE: usize = 8 << 20;
+pub(super) const MAX_ALLOWANCE: usize = 8 << 20;
 
 impl Schedule {
     pub(super) fn new(options: &Options) -> Schedule {

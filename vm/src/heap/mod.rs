@@ -78,8 +78,7 @@ impl Heap {
         [std::mem::offset_of!(Heap, remembered.next), std::mem::offset_of!(Heap, remembered.end)];
 
     pub(crate) fn new(options: &Options) -> Heap {
-        // A small program is spared the clearing of a huge page.
-        let nursery = Block::new(Heap::NURSERY_BYTES / WORD, 1 << 20);
+        let nursery = Block::new(Heap::NURSERY_BYTES / WORD, collect::MAX_ALLOWANCE);
         let schedule = collect::Schedule::new(options);
         let mut heap = Heap {
             top: nursery.start,

@@ -1,6 +1,6 @@
 //! Raw memory for the heap and the stack. Pages that are never touched cost nothing.
 
-use super::system::{HUGE_PAGE, prefer_huge_pages};
+use super::system::prefer_huge_pages;
 use crate::value::Value;
 use std::alloc::{GlobalAlloc, Layout, System};
 
@@ -76,15 +76,13 @@ pub struct Block {
 }
 
 impl Block {
-    /// If it is large, then past its first `small_bytes` it lines up with huge pages.
+    /// Its first `small_bytes` never lie in huge pages.
     pub fn new(words: usize, small_bytes: usize) -> Block {
-        let alignment = if words * WORD >= HUGE_PAGE { HUGE_PAGE } else { WORD };
-        let mut memory: Vec<Value> = Vec::with_capacity(words + alignment / WORD);
-        let skipped = (memory.as_ptr().addr() + small_bytes).wrapping_neg() % alignment;
-        let start = memory.as_mut_ptr().wrapping_byte_add(skipped);
-        let (huge, bytes) = (start.wrapping_byte_add(small_bytes), words * WORD - small_bytes);
+        let mut memory: Vec<Value> = Vec::with_capacity(words);
+        let start = memory.as_mut_ptr();
+        let (rest, bytes) = (start.wrapping_byte_add(small_bytes), words * WORD - small_bytes);
         // SAFETY: the range is part of `memory`.
-        unsafe { prefer_huge_pages(huge.cast(), bytes) };
+        unsafe { prefer_huge_pages(rest.cast(), bytes) };
         Block { start, end: start.wrapping_add(words), _memory: memory }
     }
 
@@ -105,12 +103,11 @@ pub struct Space {
 }
 
 impl Space {
-    /// In words. Below this, small pages are quicker than a huge one.
-    const SMALL_BLOCK: usize = (1 << 20) / WORD;
-    const USUAL_BLOCK: usize = 2 * HUGE_PAGE / WORD;
-    /// For a space that is larger than one of them, so that lining them up wastes little.
-    const LARGE_BLOCK: usize = 14 * HUGE_PAGE / WORD;
-    const MAX_SPARE: usize = 12;
+    /// In words. Blocks of one size are the easiest to use again.
+    const USUAL_BLOCK: usize = (2 << 20) / WORD;
+    /// For a space that is already larger than this, and so gains from huge pages.
+    const LARGE_BLOCK: usize = (30 << 20) / WORD;
+    const MAX_SPARE: usize = 24;
 
     /// The space to copy this one's live objects to, which are expected to take about `bytes`.
     pub fn successor(&mut self, bytes: usize) -> Space {
@@ -145,9 +142,8 @@ impl Space {
 
     #[cold]
     fn grow(&mut self, words: usize) {
-        let size = match (self.used * 2).max(words).max(1 << 11) {
-            small @ ..=Space::SMALL_BLOCK => small,
-            _ if self.used < Space::LARGE_BLOCK => Space::USUAL_BLOCK,
+        let size = match self.used {
+            ..Space::LARGE_BLOCK => (self.used * 2).clamp(1 << 11, Space::USUAL_BLOCK),
             _ => Space::LARGE_BLOCK,
         };
         let spare = self.spare.pop_if(|block| block.words() >= words);

@@ -1,7 +1,5 @@
 //! What the heap asks of the operating system. On one that is not known here, it asks nothing.
 
-pub const HUGE_PAGE: usize = 2 << 20;
-
 /// Has the C library keep freed memory for the next allocation. By default it hands large blocks
 /// back to the system at once, and a program of big lists or integers then spends a third of its
 /// time getting them again. This is a setting of the whole process, so it is the embedder's call.
@@ -32,13 +30,14 @@ pub fn affordable_memory() -> usize {
     usize::MAX
 }
 
-/// Faulting in a large range 4 KiB at a time costs more than filling it.
+/// Faulting in a large range 4 KiB at a time costs more than filling it. A smaller one is left
+/// alone: in a virtual machine a fresh huge page can take milliseconds, which a short run feels.
 ///
 /// # Safety
 /// The caller must own the range.
 #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
 pub unsafe fn prefer_huge_pages(start: *mut u8, bytes: usize) {
-    if bytes < HUGE_PAGE {
+    if bytes < 24 << 20 {
         return;
     }
     // Whole pages are advised, so that the mapping stays in one piece and can still be resized.

@@ -237,6 +237,7 @@ impl<'a> Translator<'a> {
             self.store_at(Area::Context, self.depth, discarding);
             outer
         });
+        self.write_counts_before_call();
         let call = match code {
             Code::Itself => self.cursor.ins().call(self.links.itself, &args),
             Code::At(address) => {

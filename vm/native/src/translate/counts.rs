@@ -1,5 +1,5 @@
 //! The counts of `--stats`. Calls are added up as the code is translated, carried in a register
-//! where paths differ, and written to memory only on the way out.
+//! where paths differ, and seldom written to memory but on the way out.
 
 use super::Translator;
 use super::emit::Area;
@@ -117,6 +117,14 @@ impl Translator<'_> {
                 let total = self.total(count);
                 self.add_at(Area::Counts, self.world.addresses.counts + offset, total);
             }
+        }
+    }
+
+    /// Inside loops of tail calls, keeping the counts across a call costs more than writing them.
+    pub(super) fn write_counts_before_call(&mut self) {
+        if self.activations.iter().flat_map(|it| &it.chain).any(|link| link.header.is_some()) {
+            self.write_counts();
+            self.state().tally.unwritten = Default::default();
         }
     }
 
