@@ -39,6 +39,11 @@ pub fn loop_bounds(function: &Function) -> BTreeMap<usize, usize> {
     jumps.filter(|&(target, after)| target < after).collect()
 }
 
+/// Where native code can be entered: each loop's header, and the function's start.
+pub fn entry_points(function: &Function) -> impl Iterator<Item = usize> {
+    loop_bounds(function).into_keys().chain([0])
+}
+
 impl Facts {
     pub fn of(function: &Function) -> Facts {
         let mut loops: Vec<Loop> = Vec::new();

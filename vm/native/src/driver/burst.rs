@@ -1,7 +1,7 @@
 //! Watching the interpreter for a moment, to find what is hot and what it works on.
 
 use super::{Driver, Entry};
-use crate::analysis::loop_bounds;
+use crate::analysis::entry_points;
 use crate::context::StackBounds;
 use foldhash::{HashMap, HashSet};
 use toyc_vm::tier::Interpreter;
@@ -25,8 +25,7 @@ impl Driver {
                 self.headers.extend(function.map(|left| (left, std::mem::take(&mut headers))));
                 let code = &vm.runtime.program().functions[site.function];
                 let found = self.headers.remove(&site.function);
-                headers =
-                    found.unwrap_or_else(|| loop_bounds(code).into_keys().chain([0]).collect());
+                headers = found.unwrap_or_else(|| entry_points(code).collect());
                 function = Some(site.function);
             }
             let is_header = headers.contains(&site.pc);

@@ -4,7 +4,7 @@ mod burst;
 mod entering;
 mod trips;
 
-use crate::analysis::loop_bounds;
+use crate::analysis::entry_points;
 use crate::backend::Unit;
 use crate::context::{Context, NO_CODE, StackBounds, TableEntry};
 use crate::jobs::{Compiler, Done, Job};
@@ -103,8 +103,7 @@ impl Driver {
         let mut entries = HashMap::default();
         if mode == Mode::Eager {
             for (function, code) in &world.program.functions {
-                let sites =
-                    loop_bounds(code).into_keys().chain([0]).map(|pc| Site { function, pc });
+                let sites = entry_points(code).map(|pc| Site { function, pc });
                 entries.extend(
                     sites
                         .inspect(|&site| vm.mark_entry(site, true))

@@ -1,19 +1,18 @@
 //! Going into native code and coming back takes time, which the code has to win back.
 
-use crate::analysis::is_call;
+use crate::analysis::{is_call, loop_bounds};
 use crate::context::Outcome;
 use std::time::{Duration, Instant};
-use toyc_bytecode::{Function, Instr};
+use toyc_bytecode::Function;
 
 /// About as many instructions as the interpreter runs in the time of one trip.
 const INSTRUCTIONS_IN_A_TRIP: usize = 24;
 
 /// Whether the function is over too soon for a trip. Native callers can still use its code.
 pub fn is_too_short(function: &Function) -> bool {
-    let goes_on = |(pc, instr): (usize, &Instr)| {
-        is_call(instr) || instr.target().is_some_and(|target| target.pc() <= pc)
-    };
-    function.code.len() < INSTRUCTIONS_IN_A_TRIP && !function.code.iter().enumerate().any(goes_on)
+    function.code.len() < INSTRUCTIONS_IN_A_TRIP
+        && !function.code.iter().any(is_call)
+        && loop_bounds(function).is_empty()
 }
 
 /// Measures how often the interpreter enters native code.

@@ -3,6 +3,7 @@
 use super::emit::Area;
 use super::guards::{HEADER_OFFSET, field_offset};
 use super::known::Place;
+use super::memory::LIST;
 use super::records::Field;
 use super::state::{Slot, Type};
 use super::{Strategy, Translator};
@@ -14,7 +15,6 @@ use toyc_vm::tier::{Header, Heap, Kind, Layout, List, Value, WORD};
 
 /// A larger object is left to the VM.
 pub const MAX_FIELDS: usize = 64;
-const LIST: u32 = Kind::List as u32;
 
 impl<'a> Translator<'a> {
     /// Takes `words` from the nursery, and gives the tagged address of an object placed there.

@@ -7,7 +7,7 @@ use super::compare::Test;
 use super::emit::Area;
 use super::guards::field_offset;
 use super::known::{Index, Place};
-use super::memory::Storable;
+use super::memory::{LIST, Storable};
 use super::state::{Slot, Type};
 use crate::profile::InstrProfile;
 use crate::seen::Seen;
@@ -16,12 +16,11 @@ use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData};
 use std::collections::BTreeSet;
 use toyc_bytecode::{Arith, Builtin, Callee, Comparison, Instr, Operand, Reg};
 use toyc_vm::Site;
-use toyc_vm::tier::{Kind, Layout, Value};
+use toyc_vm::tier::{Layout, Value};
 
 /// The most instructions that one side may have, other than those hoisted from a loop.
 const MAX_SIDE: usize = 8;
 const MAX_JOINED_TESTS: usize = 3;
-const LIST: u32 = Kind::List as u32;
 
 /// A change that one side would make. It is put off until every guard has passed.
 #[derive(Clone, Copy)]

@@ -3,7 +3,7 @@
 use super::carried::{Carried, Sweep};
 use super::compare::Test;
 use super::known::Place;
-use super::state::{Range, Slot, Type};
+use super::state::{Slot, Type};
 use super::survey::{Role, Survey};
 use super::{Strategy, Translator};
 use crate::analysis::Loop;
@@ -11,7 +11,7 @@ use crate::profile::InstrProfile;
 use cranelift_codegen::ir::{self, condcodes::IntCC};
 use foldhash::HashMap;
 use toyc_bytecode::{Instr, Reg};
-use toyc_vm::tier::{Kind, Value};
+use toyc_vm::tier::Kind;
 
 /// What has been done already for the instructions of the loop that is being translated.
 #[derive(Default)]
@@ -69,8 +69,7 @@ impl<'a> Translator<'a> {
         self.body_mut().pc = this.end - 1;
         let (seen, parts) = (self.seen().unwrap_or_default(), self.operands(instr));
         let [now, limit, step] = [0, 1, 2].map(|n| self.int(parts[n], seen.operands[n]));
-        let zero = self.int_within(Slot::word(Value::size(0)), Range::ALL);
-        self.require(Test::ints(IntCC::SignedGreaterThan, step, zero), true);
+        self.require_positive(step);
         self.set(counter, now.slot());
         limit.slot()
     }

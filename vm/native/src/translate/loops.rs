@@ -213,6 +213,11 @@ impl<'a> Translator<'a> {
         (0..3).all(is_small).then(|| [0, 1, 2].map(|n| self.int(parts[n], seen.operands[n])))
     }
 
+    pub(super) fn require_positive(&mut self, step: Int) {
+        let zero = self.int(Slot::word(Value::size(0)), Seen::ANYTHING);
+        self.require(Test::ints(IntCC::SignedGreaterThan, step, zero), true);
+    }
+
     pub(super) fn for_start(
         &mut self,
         instr: &'a Instr,
@@ -222,8 +227,7 @@ impl<'a> Translator<'a> {
     ) {
         let is_empty = match self.range_parts(instr, seen) {
             Some([first, limit, step]) => {
-                let zero = self.int(Slot::word(Value::size(0)), Seen::ANYTHING);
-                self.require(Test::ints(IntCC::SignedGreaterThan, step, zero), true);
+                self.require_positive(step);
                 Test::ints(
                     if direction == Direction::Up {
                         IntCC::SignedGreaterThan

@@ -13,7 +13,7 @@ use cranelift_codegen::ir::{self, InstBuilder};
 use toyc_bytecode::GlobalId;
 use toyc_vm::tier::{Heap, Kind, List, Value, WORD};
 
-const LIST: u32 = Kind::List as u32;
+pub const LIST: u32 = Kind::List as u32;
 
 /// A value that is ready to go in an object.
 #[derive(Clone, Copy)]
