@@ -36,6 +36,8 @@ impl Value {
     pub const FLOAT_TAG: u64 = 0b11;
     /// Above it come three bits of length, a zero, and the bytes.
     pub const SHORT_TEXT_TAG: u64 = 0b1101;
+    /// The tag's bits, and the top bit of each byte.
+    pub const SHORT_ASCII_MASK: u64 = 0x8080_8080_8080_808f;
 
     /// Adding this to a float's bits sets the two exponent bits that become its tag, for zero,
     /// infinity, NaN and every magnitude from 2⁻¹²⁷ to 2¹²⁹ (Melançon, Feeley and Serrano's
@@ -156,6 +158,11 @@ impl Value {
         self.0 & 0b111 == 0b101
     }
 
+    #[inline(always)]
+    pub fn is_short_ascii(self) -> bool {
+        self.0 & Value::SHORT_ASCII_MASK == Value::SHORT_TEXT_TAG
+    }
+
     #[inline]
     pub(crate) fn short_text(text: &str) -> Option<Value> {
         let (bytes, len) = (text.as_bytes(), text.len());
@@ -174,7 +181,7 @@ impl Value {
     }
 
     #[inline(always)]
-    pub(crate) fn ascii_character(byte: u8) -> Value {
+    pub fn ascii_character(byte: u8) -> Value {
         Value::from_short_bytes((byte & 0x7f).into(), 1)
     }
 

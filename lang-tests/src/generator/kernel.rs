@@ -46,13 +46,65 @@ const STEPS: &[&str] = &[
     "@p <= [#, @s]; @q <= [@p, @p]; @s += @a[#] * $E mod $M; @s += len(@q) + @q[1][0]",
 ];
 
+/// Values of several forms in one place: `@w` lists words, `@d` distances and `@n` records of
+/// many shapes. `@u` is a string and `@v` a distance.
+const MIXED_STEPS: &[&str] = &[
+    "@s += len(@w[#]) + len(@u)",
+    "@u <= @w[#]; if len(@u) > @j then @u <= @u[@j] + @u[len(@u) - 1]",
+    "@u <= (@u + @w[#])[# mod 3:$c]",
+    "@u <= @w[#][:@a[#]] + @u[@j:2]",
+    "@u <= @w[#][@q * 3]",
+    "push(@o, @w[#][@j - @q:#])",
+    "if @w[#] = @w[# - 1] + @u[:0] then @s += 1",
+    "if @w[#] != \"abcdefgh\" then @s += #",
+    "if @w[#][:1 + @q] in \"a1?@~é\" then @s += 1",
+    "if @w[#] in @w[2:] then @s += 2",
+    "if @w[#][:3] < @u[:2] then @u <= @w[#]",
+    "for @p in @w[#] do @u <= @u[1:] + @p",
+    "@s += int(str(# * 2 + @q)[:2]) + int(\"0123456789:\"[# + @q])",
+    "@v <= min(@v, @d[#] + @a[#])",
+    "@v <= max(@d[#], @d[# - 1], @b[#])",
+    "if @d[#] + @d[# - 1] $< @v then @v <= @d[#] + $E",
+    "if @d[#] $< @d[# - 1] then @d[#], @d[# - 1] <= @d[# - 1], @d[#]",
+    "if # = 5 + @j and @q > 0 then @d[@j] <= $n",
+    "@s += @n[#].x",
+    "@p <= @n[#]; @s += @p.x; @n[@j].x <= #; @s += @p.x",
+    "push(@o, @n[# - @q].y)",
+    "assert(@q < 3, @u)",
+];
+
+const WORDS: &[&[&str]] = &[
+    &["a", "1", "tail", "banana", "~@?", "abcdefg"],
+    &["abcdefgh", "abcdefghi", "abcdefgz", "a longer string"],
+    &["", "a", "abcdefg", "abcdefgh", "abcdefgh1"],
+    &["a", "é", "尾遞", "abcdefgh", "a longer string, é"],
+];
+
+const DISTANCES: &[&[&str]] =
+    &[&["∞", "$c", "$c"], &["(-∞)", "$c", "$E"], &["∞", "(-∞)", "$i"], &["∞", "$n"]];
+
+const NODES: &[&str] = &[
+    "{x: $c, y: 1}",
+    "{y: nil, x: $c}",
+    "{z: 0, y: [], x: $c}",
+    "{x: $c, z: 0, y: 2}",
+    "{w: 0.5, x: $c, y: 1.5}",
+    "{x: $c}",
+];
+
 impl Generator {
+    /// The text of a list of eight of these.
+    fn list_of(&mut self, items: &[&str], quote: &str) -> String {
+        let items = [(); 8].map(|()| format!("{quote}{}{quote}", self.pick(items)));
+        format!("[{}]", items.join(", "))
+    }
+
     pub(super) fn kernel(&mut self) {
         let id = self.fresh_name("");
         let counter = format!("k{id}");
         let write = |g: &mut Generator, template: &str| {
             let named =
-                "abjopqrst".chars().fold(template.replace('#', &counter), |text, letter| {
+                "abdjnopqrstuvw".chars().fold(template.replace('#', &counter), |text, letter| {
                     text.replace(&format!("@{letter}"), &format!("{letter}_{id}"))
                 });
             named.split("; ").for_each(|line| {
@@ -66,6 +118,14 @@ impl Generator {
         let table = self.pick(&["@t <= [@a, @b]", "@t <= [@b, @b[:]]"]);
         write(self, table);
         write(self, "@s, @j <= $c, $c mod 2");
+        let is_mixed = self.rng.bool();
+        if is_mixed {
+            let (words, distances) = (self.pick(WORDS), self.pick(DISTANCES));
+            let lists = [(words, "\""), (distances, ""), (NODES, "")]
+                .map(|(items, quote)| self.list_of(items, quote));
+            write(self, &format!("@w, @d, @n <= {}", lists.join(", ")));
+            write(self, "@u, @v <= @w[0], @d[0]");
+        }
 
         let repeats = (self.place.budget / 100).clamp(2, 30);
         let header = self.pick(&[
@@ -85,13 +145,17 @@ impl Generator {
                 g.indent += 1;
                 g.bind(&counter, Type::Integer, false);
                 for _ in 0..g.rng.usize(1..4) {
-                    let step = g.pick(STEPS);
+                    let steps = if is_mixed && !g.one_in(4) { MIXED_STEPS } else { STEPS };
+                    let step = g.pick(steps);
                     write(g, step);
                 }
                 g.indent -= 1;
             });
         });
         write(self, "print(@a, @b, @t, @r, @s, @j, @o[:20])");
+        if is_mixed {
+            write(self, "print(@d, @n, @u, @v)");
+        }
         self.spend(repeats * MAX_ITEMS);
     }
 }

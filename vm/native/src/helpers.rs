@@ -123,6 +123,25 @@ pub extern "C" fn builtin(context: &mut Context, callee: Value, count: usize) ->
     })
 }
 
+/// The helper of a built-in that takes less time than choosing it does. It has two parameters.
+pub fn for_builtin(builtin: Builtin, count: usize) -> Option<*const ()> {
+    extern "C" fn one<const B: usize, const N: usize>(
+        context: &mut Context,
+        first: Value,
+        second: Value,
+    ) -> u64 {
+        context.operate(|runtime, _| runtime.builtin_inline(Builtin::ALL[B], &[first, second][..N]))
+    }
+    Some(match (builtin, count) {
+        (Builtin::Len, 1) => one::<{ Builtin::Len as usize }, 1> as *const (),
+        (Builtin::Str, 1) => one::<{ Builtin::Str as usize }, 1> as *const (),
+        (Builtin::Int, 1) => one::<{ Builtin::Int as usize }, 1> as *const (),
+        (Builtin::Remove, 2) => one::<{ Builtin::Remove as usize }, 2> as *const (),
+        (Builtin::Random, 2) => one::<{ Builtin::Random as usize }, 2> as *const (),
+        _ => return None,
+    })
+}
+
 /// Keeps the values that a frame has put in the scratch area as it leaves.
 pub extern "C" fn depart(context: &mut Context, exit: &Exit) {
     context.departed.extend_from_slice(&context.scratch[..exit.words]);

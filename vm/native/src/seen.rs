@@ -15,17 +15,28 @@ impl Seen {
     pub const SMALL: u16 = 1;
     pub const LARGE: u16 = 1 << 1;
     pub const NEGATIVE: u16 = 1 << 2;
-    pub const FLOAT: u16 = 1 << 3;
-    pub const HEAP_FLOAT: u16 = 1 << 4;
-    pub const BOOL: u16 = 1 << 5;
-    /// `nil`, a short string, a built-in or "unset".
-    pub const ATOM: u16 = 1 << 6;
-    pub const OBJECT: u16 = 1 << 7;
+    /// Any float in one word, other than the next two.
+    pub const FINITE: u16 = 1 << 3;
+    pub const INFINITY: u16 = 1 << 4;
+    pub const MINUS_INFINITY: u16 = 1 << 5;
+    pub const HEAP_FLOAT: u16 = 1 << 6;
+    pub const BOOL: u16 = 1 << 7;
+    /// A short string in which each character is one byte.
+    pub const ASCII: u16 = 1 << 8;
+    /// `nil`, any other short string, a built-in or "unset".
+    pub const ATOM: u16 = 1 << 9;
+    pub const OBJECT: u16 = 1 << 10;
     /// Objects of more classes than are kept.
-    pub const MANY: u16 = 1 << 8;
+    pub const MANY: u16 = 1 << 11;
 
     pub const INTS: u16 = Seen::SMALL | Seen::LARGE | Seen::NEGATIVE;
+    pub const INFINITIES: u16 = Seen::INFINITY | Seen::MINUS_INFINITY;
+    pub const FLOAT: u16 = Seen::FINITE | Seen::INFINITIES;
     pub const FLOATS: u16 = Seen::FLOAT | Seen::HEAP_FLOAT;
+    pub const NUMBERS: u16 = Seen::INTS | Seen::FLOATS;
+    pub const SHORT_TEXTS: u16 = Seen::ASCII | Seen::ATOM;
+    /// Each of these equals nothing but the very same word.
+    pub const ATOMS: u16 = Seen::SHORT_TEXTS | Seen::BOOL;
     pub const ANYTHING: Seen = Seen::kinds(u16::MAX);
 
     pub const fn kinds(kinds: u16) -> Seen {
@@ -43,7 +54,10 @@ impl Seen {
             (Some(_), _) => Seen::LARGE,
             (_, Some(object)) if object.header().kind() == Kind::Float => Seen::HEAP_FLOAT,
             (_, Some(object)) => return Seen::object(object.header().class()),
-            _ if value.is_float() => Seen::FLOAT,
+            _ if value.as_float() == Some(f64::INFINITY) => Seen::INFINITY,
+            _ if value.as_float() == Some(f64::NEG_INFINITY) => Seen::MINUS_INFINITY,
+            _ if value.is_float() => Seen::FINITE,
+            _ if value.is_short_ascii() => Seen::ASCII,
             _ if value.as_bool().is_some() => Seen::BOOL,
             _ => Seen::ATOM,
         })
@@ -56,6 +70,11 @@ impl Seen {
 
     pub fn any(self, kinds: u16) -> bool {
         self.kinds & kinds != 0
+    }
+
+    /// Whether all that has been seen is among `kinds`, or an object of this `kind`.
+    pub fn only_with(self, kinds: u16, kind: Kind) -> bool {
+        self.only(kinds | Seen::OBJECT) && self.classes().all(|class| class as u8 == kind as u8)
     }
 
     /// Their classes, where objects of only a few have been seen.

@@ -6,7 +6,7 @@ use crate::context::Context;
 use crate::seen::Seen;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use std::sync::{Arc, OnceLock};
-use toyc_bytecode::{ConstId, FuncId, FunctionKind, GlobalId, Instr, Program};
+use toyc_bytecode::{ConstId, FieldId, FuncId, FunctionKind, GlobalId, Instr, Program};
 use toyc_vm::Site;
 use toyc_vm::tier::{Counts, Heap, Interpreter};
 
@@ -20,6 +20,7 @@ pub struct World {
     pub stress: bool,
     pub addresses: Addresses,
     facts: PrimaryMap<FuncId, OnceLock<Box<Facts>>>,
+    places: PrimaryMap<FieldId, OnceLock<Box<[u8]>>>,
     assignments: OnceLock<SecondaryMap<GlobalId, Assignments>>,
 }
 
@@ -66,6 +67,7 @@ impl World {
                 counts: address::<Counts>(&mut vm.counts),
             },
             facts: program.functions.keys().map(|_| OnceLock::new()).collect(),
+            places: program.fields.keys().map(|_| OnceLock::new()).collect(),
             assignments: OnceLock::new(),
             program,
         }
@@ -73,6 +75,15 @@ impl World {
 
     pub fn facts(&self, function: FuncId) -> &Facts {
         self.facts[function].get_or_init(|| Box::new(Facts::of(&self.program.functions[function])))
+    }
+
+    /// By shape, how many words after the header the field is, or zero. The last is always zero.
+    pub fn places_of(&self, field: FieldId) -> &[u8] {
+        self.places[field].get_or_init(|| {
+            let shapes = self.program.shapes.values();
+            let found = shapes.map(|names| names.iter().take(255).position(|&it| it == field));
+            found.map(|index| index.map_or(0, |index| index as u8 + 1)).chain([0]).collect()
+        })
     }
 
     /// Whether the global can be assigned only once in a run.

@@ -59,6 +59,12 @@ impl<'a> Arguments<'a> {
 impl Runtime {
     /// Calls a built-in with a number of arguments that it takes.
     pub fn builtin(&mut self, builtin: Builtin, args: &[Value]) -> Outcome {
+        self.builtin_inline(builtin, args)
+    }
+
+    /// For a caller that knows which built-in it is, and so is left with only that part of this.
+    #[inline(always)]
+    pub fn builtin_inline(&mut self, builtin: Builtin, args: &[Value]) -> Outcome {
         let typed = Arguments(builtin, args);
         match (builtin, args) {
             (Builtin::Print, _) => self.print(args),
@@ -190,12 +196,17 @@ impl Runtime {
         self.heap.new_float(root)
     }
 
+    #[inline(always)]
     fn random(&mut self, low: Number, high: Number) -> Outcome {
-        if let (Number::Small(low), Number::Small(high)) = (low, high)
-            && low <= high
-        {
-            return self.heap.new_int(self.random.i64(low..=high).into());
+        match (low, high) {
+            (Number::Small(low), Number::Small(high)) if low <= high => {
+                Ok(Value::from_doubled(2 * self.random.i64(low..=high)))
+            }
+            _ => self.random_big(low, high),
         }
+    }
+
+    fn random_big(&mut self, low: Number, high: Number) -> Outcome {
         let low = low.to_big();
         let Some(span) = (&*high.to_big() - &*low).to_biguint() else {
             return Err(Fault::error(

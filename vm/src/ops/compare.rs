@@ -43,7 +43,10 @@ impl Runtime {
 
     fn search(&mut self, container: Value, item: Value) -> Outcome<bool> {
         if let Some(list) = container.as_list() {
-            Ok(list.items().iter().any(|&found| equal(found, item)))
+            Ok(match item.is_atom() {
+                true => list.items().contains(&item),
+                false => list.items().iter().any(|&found| equal(found, item)),
+            })
         } else if container.as_map().is_some() {
             // A whole float equals an integer, which may be a key.
             let whole = item.as_any_float().is_some_and(|x| x.fract() == 0.0);

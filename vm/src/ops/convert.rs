@@ -26,6 +26,7 @@ impl<'a> Number<'a> {
             .or_else(|| value.as_big().map(Number::Big))
     }
 
+    #[inline]
     pub fn integer(value: &'a Value) -> Option<Number<'a>> {
         Number::of(value).filter(|number| !matches!(number, Number::Float(_)))
     }

@@ -2,6 +2,7 @@
 
 use super::Translator;
 use super::guards::Int;
+use super::infinities::only_infinity;
 use super::known::Place;
 use super::state::{Range, Slot, Type};
 use crate::helpers;
@@ -26,7 +27,7 @@ impl<'a> Translator<'a> {
     ) -> Slot {
         if op == Arith::Power
             && right == Slot::word(Value::size(2))
-            && left.likely(seen.operands[0]).only(Seen::INTS | Seen::FLOATS)
+            && left.likely(seen.operands[0]).only(Seen::NUMBERS)
         {
             return self.arith(
                 Arith::Multiply,
@@ -36,14 +37,16 @@ impl<'a> Translator<'a> {
             );
         }
         let (a, b) = (left.likely(seen.operands[0]), right.likely(seen.operands[1]));
-        let numbers = Seen::INTS | Seen::FLOATS;
         let gives_float = op == Arith::Divide || a.only(Seen::FLOATS) || b.only(Seen::FLOATS);
         let has_overflowed = seen.result.any(Seen::OBJECT);
         match op {
-            _ if gives_float && a.only(numbers) && b.only(numbers) => {
+            _ if gives_float && a.only(Seen::NUMBERS) && b.only(Seen::NUMBERS) => {
                 return self.float_arith(op, (left, a), (right, b));
             }
             Arith::Divide | Arith::Power => {}
+            Arith::Add if !has_overflowed && let Some(infinity) = only_infinity(a, b) => {
+                return self.add_or_infinity(left, right, infinity);
+            }
             _ if a.only(Seen::INTS) && b.only(Seen::INTS) && !has_overflowed => {
                 let (x, y) = (self.int(left, a), self.int(right, b));
                 let place = Place::IntResult(op, left.into(), right.into());
@@ -57,7 +60,7 @@ impl<'a> Translator<'a> {
             let op = this.word(op as u64);
             this.helper(helpers::arith as *const (), &[op, x, y])
         };
-        if op == Arith::Add && seen.result.any(Seen::ATOM) && !seen.result.any(Seen::INTS) {
+        if op == Arith::Add && seen.result.any(Seen::SHORT_TEXTS) && !seen.result.any(Seen::INTS) {
             return self.join_short(x, y, slowly);
         }
         if !(a.any(Seen::INTS)
@@ -70,8 +73,7 @@ impl<'a> Translator<'a> {
         }
         let (result, overflows) = self.checked(op, x, y);
         let not_ints = self.are_not_ints(x, y);
-        if a.only(numbers) && b.only(numbers) && !has_overflowed {
-            // Distances that start at infinity are the usual case.
+        if a.only(Seen::NUMBERS) && b.only(Seen::NUMBERS) && !has_overflowed {
             let on_floats = |this: &mut Self| {
                 let result = this.float_arith(op, (left, a), (right, b));
                 this.tagged(result)
@@ -311,7 +313,12 @@ impl<'a> Translator<'a> {
     }
 
     /// The result on two tagged integers, and whether it overflowed.
-    fn checked(&mut self, op: Arith, a: ir::Value, b: ir::Value) -> (ir::Value, ir::Value) {
+    pub(super) fn checked(
+        &mut self,
+        op: Arith,
+        a: ir::Value,
+        b: ir::Value,
+    ) -> (ir::Value, ir::Value) {
         match op {
             Arith::Add => self.cursor.ins().sadd_overflow(a, b),
             Arith::Subtract => self.cursor.ins().ssub_overflow(a, b),

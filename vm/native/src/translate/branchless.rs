@@ -207,7 +207,7 @@ impl<'a> Translator<'a> {
         seen.is_some_and(|seen| match self.body().function.code[pc] {
             Instr::JumpIf { .. } => true,
             Instr::JumpCompare { op: Comparison::Equal | Comparison::NotEqual, .. } => {
-                is_numeric(&seen) || seen.operands[1].only(Seen::ATOM | Seen::BOOL)
+                is_numeric(&seen) || seen.operands[1].only(Seen::ATOMS)
             }
             Instr::JumpCompare { op, .. } => op != Comparison::In && is_numeric(&seen),
             _ => false,
@@ -319,7 +319,7 @@ impl<'a> Translator<'a> {
         self.put(Area::Items, address, field_offset(0), item);
     }
 
-    fn choose(&mut self, condition: ir::Value, yes: Slot, no: Slot) -> Slot {
+    pub(super) fn choose(&mut self, condition: ir::Value, yes: Slot, no: Slot) -> Slot {
         if let Some(same) = yes.join(no) {
             return same;
         }

@@ -5,6 +5,7 @@ use super::emit::Area;
 use super::guards::{HEADER_OFFSET, Int, field_offset};
 use super::known::Place;
 use super::state::{Range, Slot, Type};
+use super::strings::is_text;
 use crate::context::Context;
 use crate::helpers;
 use crate::profile::InstrProfile;
@@ -13,7 +14,7 @@ use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, InstBuilder};
 use std::mem::offset_of;
-use toyc_bytecode::{Arith, Builtin};
+use toyc_bytecode::{Arith, Builtin, Comparison};
 use toyc_vm::tier::{Header, Kind, List, Value};
 
 impl Translator<'_> {
@@ -35,18 +36,15 @@ impl Translator<'_> {
                 let list = self.object(list, Kind::List as u32);
                 self.length(list).slot()
             }
-            (Builtin::Len, &[text]) if self.is_long_text(text, a) => self.text_length(text).slot(),
+            (Builtin::Len, &[text]) if is_text(text, a) => self.text_length(text, a).slot(),
             (Builtin::Push, &[list, item]) if on_list => self.push(list, item, seen.operands[1]),
             (Builtin::Pop, &[list]) if on_list => self.pop(list),
             (Builtin::Min | Builtin::Max, &[x, y, z])
-                if (0..3).all(|n| likely(n).only(Seen::INTS)) =>
+                if (0..3).all(|n| likely(n).only(Seen::NUMBERS)) =>
             {
                 let best = self.builtin(builtin, &[x, y], seen);
-                self.builtin(
-                    builtin,
-                    &[z, best],
-                    &InstrProfile { operands: [seen.operands[2]; 3], ..*seen },
-                )
+                let operands = [Seen::kinds(a.kinds | b.kinds), likely(2), Seen::default()];
+                self.builtin(builtin, &[best, z], &InstrProfile { operands, ..*seen })
             }
             (Builtin::Min | Builtin::Max, &[x, y]) if a.only(Seen::INTS) && b.only(Seen::INTS) => {
                 let (x, y) = (self.int(x, a), self.int(y, b));
@@ -72,6 +70,15 @@ impl Translator<'_> {
                 let is_better = self.cursor.ins().fcmp(better, y, x);
                 Slot::Held(self.cursor.ins().select(is_better, y, x), Type::Float)
             }
+            (Builtin::Min | Builtin::Max, &[x, y])
+                if a.only(Seen::NUMBERS) && b.only(Seen::NUMBERS) =>
+            {
+                let op =
+                    if builtin == Builtin::Min { Comparison::Greater } else { Comparison::Less };
+                let is_beaten = self.compare(op, x, y, seen);
+                let is_beaten = self.condition(is_beaten);
+                self.choose(is_beaten, y, x)
+            }
             (Builtin::Abs, &[n]) if a.only(Seen::INTS) && gives_int => {
                 let (zero, n) = (self.int(Slot::word(Value::size(0)), a), self.int(n, a));
                 let negated = self.bounded(Arith::Subtract, zero, n);
@@ -82,10 +89,10 @@ impl Translator<'_> {
                 let x = self.float(x, a);
                 Slot::Held(self.cursor.ins().fabs(x), Type::Float)
             }
-            (Builtin::Float, &[x]) if a.only(Seen::INTS | Seen::FLOATS) => {
+            (Builtin::Float, &[x]) if a.only(Seen::NUMBERS) => {
                 Slot::Held(self.float(x, a), Type::Float)
             }
-            (Builtin::Sqrt, &[x]) if a.only(Seen::INTS | Seen::FLOATS) => {
+            (Builtin::Sqrt, &[x]) if a.only(Seen::NUMBERS) => {
                 let (x, zero) = (self.float(x, a), self.cursor.ins().f64const(0.0));
                 let is_negative = self.cursor.ins().fcmp(FloatCC::LessThan, x, zero);
                 self.leave_if(is_negative);
@@ -100,12 +107,23 @@ impl Translator<'_> {
                 let x = self.float(x, a);
                 self.round(builtin, x)
             }
+            (Builtin::Int, &[text]) if a.only(Seen::ASCII) => self.read_integer(text),
+            (Builtin::Assert, &[holds, ..]) => {
+                let holds = self.is_word(holds, Value::TRUE);
+                self.require(holds, true);
+                Slot::word(Value::NIL)
+            }
             (Builtin::Type, &[value]) => self.type_name(value),
             _ => self.call_builtin(builtin, args),
         }
     }
 
-    fn call_builtin(&mut self, builtin: Builtin, args: &[Slot]) -> Slot {
+    pub(super) fn call_builtin(&mut self, builtin: Builtin, args: &[Slot]) -> Slot {
+        if let Some(helper) = helpers::for_builtin(builtin, args.len()) {
+            let mut words: Vec<ir::Value> = args.iter().map(|&arg| self.tagged(arg)).collect();
+            words.resize(2, words[0]);
+            return Slot::Held(self.helper(helper, &words), Type::Any);
+        }
         let callee = self.word(Value::builtin(builtin).bits());
         self.helper_with_operands(helpers::builtin as *const (), callee, args)
     }

@@ -2,6 +2,7 @@
 
 use super::Translator;
 use super::guards::Int;
+use super::infinities::are_ints_and_infinities;
 use super::state::{Edge, Range, Slot, State, Type};
 use crate::helpers;
 use crate::profile::InstrProfile;
@@ -97,7 +98,7 @@ impl Translator<'_> {
             }
             Comparison::In => return self.contains(right, left, seen),
         };
-        let (numbers, atoms) = (Seen::INTS | Seen::FLOATS, Seen::ATOM | Seen::BOOL);
+        let (numbers, atoms) = (Seen::NUMBERS, Seen::ATOMS);
         let is_equality = matches!(op, Comparison::Equal | Comparison::NotEqual);
         // These equal nothing but themselves, whatever the other side is.
         let is_unique = |slot: Slot| match (slot, slot.ty()) {
@@ -105,7 +106,7 @@ impl Translator<'_> {
             (_, Type::Object(class)) => {
                 Layout::of_class(class).is_some() || class as u8 == Kind::Function as u8
             }
-            (_, ty) => ty == Type::Bool,
+            (_, ty) => ty == Type::Bool || ty == Type::Ascii,
         };
 
         if is_equality && (is_unique(left) || is_unique(right)) {
@@ -113,6 +114,8 @@ impl Translator<'_> {
         } else if a.only(Seen::INTS) && b.only(Seen::INTS) {
             let (x, y) = (self.int(left, a), self.int(right, b));
             Test::ints(on_ints, x, y)
+        } else if are_ints_and_infinities(a, b) {
+            self.compare_ranks(on_ints, (left, a), (right, b))
         } else if a.only(numbers)
             && b.only(numbers)
             && (a.only(Seen::FLOATS) || b.only(Seen::FLOATS))
@@ -120,8 +123,7 @@ impl Translator<'_> {
             self.compare_floats(on_floats, (left, a), (right, b))
         } else if is_equality && (a.only(atoms) || b.only(atoms)) {
             let atom = self.tagged(if a.only(atoms) { left } else { right });
-            let tag = self.cursor.ins().band_imm_u(atom, 0b111);
-            let is_not_atom = self.test(IntCC::NotEqual, tag, (Value::NIL.bits() & 0b111) as i64);
+            let is_not_atom = self.is_not_atom(atom);
             self.leave_if(is_not_atom);
             self.same_word(left, right).giving(op == Comparison::Equal)
         } else if is_equality
@@ -138,11 +140,12 @@ impl Translator<'_> {
             let is_float = self.test(IntCC::Equal, is_not_float, 0);
             self.leave_if(is_float);
             Test::Words(on_ints, int, other)
-        } else if a.only(Seen::ATOM) && b.only(Seen::ATOM) {
+        } else if a.only(Seen::SHORT_TEXTS) && b.only(Seen::SHORT_TEXTS) {
             Test::Words(on_ints.unsigned(), self.short_rank(left), self.short_rank(right))
+        } else if is_equality && [a, b].iter().all(|it| it.only_with(atoms, Kind::Text)) {
+            self.same_text(left, right).giving(op == Comparison::Equal)
         } else {
             let (x, y) = (self.tagged(left), self.tagged(right));
-            let is_text = |slot: Slot| slot.ty() == Type::Object(Kind::Text as u32);
             let in_general = |this: &mut Self| {
                 let test = match a.only(numbers) && b.only(numbers) {
                     true => this.compare_floats(on_floats, (left, a), (right, b)),
@@ -154,17 +157,16 @@ impl Translator<'_> {
             let holds = if a.any(Seen::INTS) && b.any(Seen::INTS) {
                 let not_ints = self.are_not_ints(x, y);
                 self.either(not_ints, false, in_general, as_words)
-            } else if is_equality && (is_text(left) || is_text(right)) {
-                let is_not_object = self.is_not_object(if is_text(left) { y } else { x });
-                self.either(is_not_object, false, as_words, |this| {
-                    let differ = this.cursor.ins().icmp(IntCC::NotEqual, x, y);
-                    this.either(differ, false, in_general, as_words)
-                })
             } else {
                 in_general(self)
             };
-            Test::Words(IntCC::NotEqual, holds, self.cursor.ins().iconst(I8, 0))
+            self.is_set(holds)
         }
+    }
+
+    /// The test that holds where a condition is not zero.
+    pub(super) fn is_set(&mut self, condition: ir::Value) -> Test {
+        Test::Words(IntCC::NotEqual, condition, self.cursor.ins().iconst(I8, 0))
     }
 
     fn compare_floats(&mut self, op: FloatCC, left: (Slot, Seen), right: (Slot, Seen)) -> Test {
@@ -175,15 +177,23 @@ impl Translator<'_> {
     }
 
     fn contains(&mut self, container: Slot, item: Slot, seen: &InstrProfile) -> Test {
-        let keys = Seen::INTS | Seen::ATOM | Seen::BOOL | Seen::OBJECT;
+        let keys = Seen::INTS | Seen::ATOMS | Seen::OBJECT;
         if self.is_map(container, seen.operands[1]) && item.likely(seen.operands[0]).only(keys) {
             return self.has_key(container, item);
+        }
+        if let Some(test) = self.is_among_characters(container, item, seen.operands[0]) {
+            return test;
         }
         let (item, container) = (self.tagged(item), self.tagged(container));
         self.compare_slowly(Comparison::In, item, container)
     }
 
-    fn compare_slowly(&mut self, op: Comparison, left: ir::Value, right: ir::Value) -> Test {
+    pub(super) fn compare_slowly(
+        &mut self,
+        op: Comparison,
+        left: ir::Value,
+        right: ir::Value,
+    ) -> Test {
         let op = self.word(op as u64);
         let result = self.helper(helpers::compare as *const (), &[op, left, right]);
         self.is_word(Slot::Held(result, Type::Any), Value::TRUE)

@@ -94,6 +94,11 @@ impl Translator<'_> {
         self.cursor.ins().band_imm_u(address, 0b111)
     }
 
+    pub(super) fn is_not_atom(&mut self, word: ir::Value) -> ir::Value {
+        let tag = self.cursor.ins().band_imm_u(word, 0b111);
+        self.test(IntCC::NotEqual, tag, (Value::NIL.bits() & 0b111) as i64)
+    }
+
     /// An integer. If it has to be tested at all, it is tested for the range that has been `seen`.
     pub(super) fn int(&mut self, slot: Slot, seen: Seen) -> Int {
         match slot.ty() {
@@ -270,13 +275,29 @@ impl Translator<'_> {
         }
     }
 
+    /// A short string in which each character is one byte.
+    pub(super) fn short_ascii(&mut self, slot: Slot) -> ir::Value {
+        let slot = self.current(slot);
+        let word = self.tagged(slot);
+        if slot.ty() != Type::Ascii {
+            let tag = self.cursor.ins().band_imm_s(word, Value::SHORT_ASCII_MASK as i64);
+            let is_other = self.test(IntCC::NotEqual, tag, Value::SHORT_TEXT_TAG as i64);
+            self.leave_if(is_other);
+            if slot.ty() == Type::Any {
+                self.learn(word, Slot::Held(word, Type::Ascii));
+            }
+        }
+        word
+    }
+
     /// Makes sure that the slot has type `ty`, as values `seen` in its place have had.
     pub(super) fn ensure(&mut self, slot: Slot, ty: Type, seen: Seen) -> Slot {
         match ty {
             Type::Any => slot,
-            Type::Object(_) if slot.ty() == ty => slot,
+            Type::Object(_) | Type::Ascii if slot.ty() == ty => slot,
             Type::Int(range) => self.int_within(slot, range).slot(),
             Type::Object(class) => Slot::Held(self.object(slot, class), ty),
+            Type::Ascii => Slot::Held(self.short_ascii(slot), ty),
             Type::Bool => {
                 self.is_boolean(slot, true);
                 Slot::Held(self.tagged(slot), ty)

@@ -1,8 +1,8 @@
 //! One instruction: whether to translate it at all, and which part of the translator does.
 
-use super::state::{Slot, Type};
+use super::state::Slot;
+use super::strings::is_text;
 use super::{Strategy, Translator, allocation};
-use crate::helpers;
 use crate::profile::InstrProfile;
 use crate::seen::Seen;
 use cranelift_codegen::cursor::Cursor;
@@ -77,6 +77,10 @@ impl<'a> Translator<'a> {
                 self.object(self.get(src), Kind::List as u32);
                 self.get(src)
             }
+            Instr::EachStart { src, .. } if is_text(self.get(src), seen.operands[0]) => {
+                self.text_length(self.get(src), seen.operands[0]);
+                self.get(src)
+            }
             Instr::EachNext { dst, items, index, exit } => {
                 return self.each_next(dst, items, index, exit.pc(), seen.operands[0]);
             }
@@ -112,10 +116,8 @@ impl<'a> Translator<'a> {
                     &seen,
                 );
             }
-            Instr::Slice { .. } => {
-                let args: Vec<_> =
-                    self.operands(instr).into_iter().map(|it| self.tagged(it)).collect();
-                Slot::Held(self.helper(helpers::slice as *const (), &args), Type::Any)
+            Instr::Slice { container, from, to, .. } => {
+                self.slice([self.get(container), self.operand(from), self.operand(to)], &seen)
             }
             Instr::GetField { record, field, .. } => {
                 self.get_field(instr, self.get(record), field, &seen)

@@ -5,6 +5,7 @@ use super::emit::Area;
 use super::guards::{Int, field_offset};
 use super::known::Place;
 use super::state::{Range, Slot, Type};
+use super::strings::is_text;
 use crate::helpers;
 use crate::profile::InstrProfile;
 use crate::seen::Seen;
@@ -116,8 +117,8 @@ impl Translator<'_> {
             });
         } else if self.is_map(container, seen.operands[0]) {
             return self.map_get(container, index);
-        } else if self.is_long_text(container, seen.operands[0]) {
-            return self.character(container, index);
+        } else if is_text(container, seen.operands[0]) {
+            return self.character(container, index, seen);
         } else {
             let args = [container, index].map(|slot| self.tagged(slot));
             self.helper(helpers::get_index as *const (), &args)

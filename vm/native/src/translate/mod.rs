@@ -16,6 +16,7 @@ mod counts;
 mod emit;
 mod guards;
 mod hoisting;
+mod infinities;
 mod inlining;
 mod instructions;
 mod known;

@@ -2,16 +2,16 @@
 
 use super::Translator;
 use super::emit::Area;
-use super::guards::field_offset;
+use super::guards::{HEADER_OFFSET, field_offset};
 use super::known::Place;
 use super::state::{Slot, Type};
 use crate::profile::InstrProfile;
 use crate::seen::Seen;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::F64;
+use cranelift_codegen::ir::types::{F64, I64};
 use cranelift_codegen::ir::{self, InstBuilder};
 use toyc_bytecode::{FieldId, Instr};
-use toyc_vm::tier::{Kind, Layout, Value};
+use toyc_vm::tier::{Header, Kind, Layout, Value};
 
 /// Where one class of records keeps a field.
 #[derive(Clone, Copy)]
@@ -43,8 +43,12 @@ impl<'a> Translator<'a> {
         id: FieldId,
         seen: &InstrProfile,
     ) -> Slot {
+        let is_length = self.world.program.fields[id] == "length";
+        if record.likely(seen.operands[0]).any(Seen::MANY) && !is_length {
+            return self.field_of_any_shape(instr, record, id);
+        }
         let Some(fields) = self.likely_fields(record, id, seen.operands[0]) else {
-            if self.is_list(record, seen.operands[0]) && self.world.program.fields[id] == "length" {
+            if self.is_list(record, seen.operands[0]) && is_length {
                 let list = self.object(record, Kind::List as u32);
                 return self.length(list).slot();
             }
@@ -60,6 +64,36 @@ impl<'a> Translator<'a> {
             let load = if is_float { Self::load_float } else { Self::load_field };
             let value = this.by_class(record, &fields, &load);
             Slot::Held(value, if is_float { Type::Float } else { Type::Any })
+        })
+    }
+
+    /// Where records of many shapes have been seen, a table says where each has the field.
+    fn field_of_any_shape(&mut self, instr: &'a Instr, record: Slot, id: FieldId) -> Slot {
+        let word = self.tagged(record);
+        self.recall(Place::Field(word, id), |this| {
+            let class = this.class_of(word);
+            let class = this.cursor.ins().uextend(I64, class);
+            // Any other kind of object gets a number past the end of the table.
+            let id_bits = this.cursor.ins().iadd_imm_s(class, -(Kind::Record as i64));
+            let shape = this.cursor.ins().rotr_imm_u(id_bits, i64::from(Header::ID_SHIFT));
+            let places = this.world.places_of(id);
+            let last = this.word(places.len() as u64 - 1);
+            let shape = this.cursor.ins().umin(shape, last);
+            let entry =
+                this.cursor.ins().iadd_imm_s(shape, places.as_ptr().expose_provenance() as i64);
+            let flags = this.flags(Area::Fixed);
+            let place = this.cursor.ins().uload8(I64, flags, entry, 0);
+            let is_other = this.test(IntCC::Equal, place, 0);
+            let slowly = |this: &mut Self| {
+                let value = this.apply(instr);
+                this.tagged(value)
+            };
+            let value = this.either(is_other, true, slowly, |this| {
+                let offset = this.cursor.ins().ishl_imm_u(place, 3);
+                let address = this.cursor.ins().iadd(word, offset);
+                this.load(Area::Fields, address, HEADER_OFFSET)
+            });
+            Slot::Held(value, Type::Any)
         })
     }
 

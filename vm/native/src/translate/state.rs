@@ -45,6 +45,8 @@ pub enum Type {
     /// The only type that is not a tagged word.
     Float,
     Bool,
+    /// A short string in which each character is one byte.
+    Ascii,
     Object(u32),
 }
 
@@ -104,6 +106,7 @@ impl Type {
             None if seen.only(Seen::INTS) => Type::Int(Range::expected(seen)),
             None if seen.only(Seen::FLOATS) => Type::Float,
             None if seen.only(Seen::BOOL) => Type::Bool,
+            None if seen.only(Seen::ASCII) => Type::Ascii,
             None => Type::Any,
         }
     }
@@ -157,6 +160,7 @@ impl Slot {
             Slot::Held(_, Type::Int(_)) => Seen::kinds(Seen::INTS),
             Slot::Held(_, Type::Float) => Seen::kinds(Seen::FLOAT),
             Slot::Held(_, Type::Bool) => Seen::kinds(Seen::BOOL),
+            Slot::Held(_, Type::Ascii) => Seen::kinds(Seen::ASCII),
             Slot::Held(_, Type::Object(class)) | Slot::Unmade { class, .. } => Seen::object(class),
         }
     }

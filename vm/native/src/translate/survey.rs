@@ -81,7 +81,9 @@ impl<'a> Translator<'a> {
         // For each label, the first instruction that can jump to it.
         let mut labels: HashMap<usize, usize> =
             function.handlers.iter().map(|handler| (handler.target.pc(), 0)).collect();
-        let (mut roles, mut is_likely, mut is_scaled) = (Vec::new(), true, false);
+        let (mut roles, mut is_scaled) = (Vec::new(), false);
+        // Whether a test has been passed that may be there to guard what moves, or what is fixed.
+        let (mut guards_moving, mut guards_fixed) = (false, false);
 
         for (pc, instr) in code.clone().take(MAX_SURVEYED) {
             if let Some(&from) = labels.get(&pc) {
@@ -90,7 +92,7 @@ impl<'a> Translator<'a> {
             let seen = self.seen_at(Site { pc, ..self.site() });
             let role = seen.and_then(|seen| self.role_of(instr, &seen, &round, lists_differ));
             let role = match instr {
-                _ if is_likely => role,
+                _ if !guards_moving || (!guards_fixed && role == Some(Role::Fixed)) => role,
                 Instr::GetIndex { .. } | Instr::SetIndex { .. } => role.and(Some(Role::Indexes)),
                 _ => None,
             };
@@ -103,10 +105,13 @@ impl<'a> Translator<'a> {
             }
             if let Some(target) = instr.target() {
                 labels.entry(target.pc()).or_insert(pc);
-                // A test of the counter, or of what is fixed, is often there to guard an index.
-                let mut tests_data = !instr.falls_through();
-                instr.for_each_operand(|operand| tests_data |= round.role(operand).is_none());
-                is_likely &= tests_data && !cautious;
+                let (mut tests_data, mut is_fixed) = (!instr.falls_through(), true);
+                instr.for_each_operand(|operand| {
+                    tests_data |= round.role(operand).is_none();
+                    is_fixed &= round.role(operand) == Some(Role::Fixed);
+                });
+                guards_moving |= cautious || !tests_data;
+                guards_fixed |= cautious || (!tests_data && is_fixed);
             }
         }
 
