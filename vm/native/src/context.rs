@@ -2,6 +2,7 @@
 
 use crate::backend::Unit;
 use crate::exit::{self, Departure};
+use crate::jobs::Recall;
 use corosensei::stack::{DefaultStack, Stack};
 use std::sync::atomic::Ordering::SeqCst;
 use toyc_vm::Stop;
@@ -34,6 +35,7 @@ pub struct Context {
     pub departed: Vec<u64>,
     /// By function.
     pub table: Vec<TableEntry>,
+    pub recall: Recall,
 }
 
 /// How one native function calls another, so that either can be compiled again.
@@ -91,7 +93,7 @@ pub enum Outcome {
 }
 
 impl Context {
-    pub fn new(functions: usize) -> Box<Context> {
+    pub fn new(vm: &Interpreter) -> Box<Context> {
         Box::new(Context {
             vm: std::ptr::null_mut(),
             frame: std::ptr::null_mut(),
@@ -103,7 +105,8 @@ impl Context {
             scratch: [0; SCRATCH],
             type_names: [0; 512],
             departed: Vec::new(),
-            table: vec![NO_CODE; functions],
+            table: vec![NO_CODE; vm.runtime.program().functions.len()],
+            recall: Recall::new(vm.runtime.interrupter().clone()),
         })
     }
 
@@ -117,8 +120,8 @@ impl Context {
         let limit = stack.base - room;
         if interrupter.native_limit().load(SeqCst) != limit {
             interrupter.native_limit().store(limit, SeqCst);
-            if interrupter.is_requested() {
-                interrupter.interrupt();
+            if interrupter.is_requested() || self.recall.is_due() {
+                interrupter.native_limit().store(usize::MAX, SeqCst);
             }
         }
         (self.frame, self.stack_base, self.discarding) =

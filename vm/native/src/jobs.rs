@@ -1,37 +1,21 @@
 //! Compiling, here and now or on another thread while the interpreter carries on.
 
-use crate::backend::{Backend, Unit};
 use crate::processors::keep_apart;
-use crate::profile::Profile;
-use crate::translate::{Request, Strategy};
+use crate::workshop::{Done, Job, Workshop};
 use crate::world::World;
-use foldhash::HashSet;
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::JoinHandle;
-use toyc_bytecode::FuncId;
-use toyc_vm::Site;
+use std::time::Duration;
+use toyc_vm::Interrupter;
 
-pub struct Job {
-    pub site: Site,
-    pub strategy: Strategy,
-    pub profile: Profile,
-    /// The functions that have specialised code already.
-    pub compiled: HashSet<FuncId>,
-}
-
-pub struct Done {
-    pub site: Site,
-    /// The version of the profile that it was compiled from.
-    pub version: u64,
-    /// The site's unit and all that it needs, or nothing if any of them cannot be compiled.
-    pub units: Vec<Unit>,
-}
+/// Time for the driver to find the next hot site, whose draft matters more than any revision.
+const LULL: Duration = Duration::from_micros(800);
 
 pub enum Compiler {
     Here {
-        world: Arc<World>,
-        backend: Option<Box<Backend>>,
+        workshop: Box<Workshop>,
         done: Option<Done>,
     },
     /// The thread ends, and frees the code, when `jobs` is dropped. Nobody waits for it.
@@ -42,35 +26,57 @@ pub enum Compiler {
     },
 }
 
-impl Compiler {
-    pub fn here(world: World) -> Compiler {
-        Compiler::Here { world: Arc::new(world), backend: Backend::new().map(Box::new), done: None }
+/// How the compiler's thread gets a draft that is running to leave, so that it can be replaced.
+#[derive(Clone)]
+pub struct Recall {
+    is_due: Arc<AtomicBool>,
+    interrupter: Interrupter,
+}
+
+impl Recall {
+    pub fn new(interrupter: Interrupter) -> Recall {
+        Recall { is_due: Arc::default(), interrupter }
     }
 
-    pub fn elsewhere(world: World) -> Compiler {
+    fn issue(&self) {
+        self.is_due.store(true, SeqCst);
+        self.interrupter.native_limit().store(usize::MAX, SeqCst);
+    }
+
+    pub fn is_due(&self) -> bool {
+        self.is_due.load(SeqCst)
+    }
+
+    /// The driver is about to take all that is ready.
+    pub fn answer(&self) {
+        self.is_due.store(false, SeqCst);
+    }
+}
+
+impl Compiler {
+    pub fn here(world: World) -> Compiler {
+        Compiler::Here { workshop: Box::new(Workshop::new(world)), done: None }
+    }
+
+    pub fn elsewhere(world: World, recall: Recall) -> Compiler {
         let ((jobs, queue), (results, done)) = (mpsc::channel(), mpsc::channel());
         // With no thread the channels close, and the interpreter is left to do the work.
-        let thread = std::thread::Builder::new().name("compiler".into()).stack_size(8 << 20).spawn(
-            move || {
-                let mut backend = Backend::new();
-                let _ = queue
-                    .iter()
-                    .try_for_each(|job| results.send(run(backend.as_mut(), &world, job)));
-            },
-        );
+        let thread = std::thread::Builder::new()
+            .name("compiler".into())
+            .stack_size(8 << 20)
+            .spawn(move || _ = serve(Workshop::new(world), &queue, &results, &recall));
         thread.iter().for_each(|thread| _ = keep_apart(thread));
         Compiler::Elsewhere { jobs, done, thread: thread.ok() }
     }
 
-    pub fn submit(&mut self, job: Job) {
+    pub fn submit(&mut self, mut job: Job) {
         match self {
-            Compiler::Here { world, backend, done } => {
-                *done = Some(run(backend.as_deref_mut(), world, job))
-            }
+            Compiler::Here { workshop, done } => *done = Some(workshop.run(job)),
             Compiler::Elsewhere { jobs, thread, .. } => {
+                // On one processor, the less it compiles and the sooner, the better.
                 let is_apart = thread.as_ref().is_some_and(keep_apart);
+                job.may_draft &= is_apart;
                 let _ = jobs.send(job);
-                // On one processor, the sooner it compiles the better.
                 if !is_apart {
                     std::thread::yield_now();
                 }
@@ -78,27 +84,35 @@ impl Compiler {
         }
     }
 
-    pub fn take(&mut self) -> Result<Done, TryRecvError> {
+    pub fn take(&mut self) -> Option<Done> {
         match self {
-            Compiler::Here { done, .. } => done.take().ok_or(TryRecvError::Empty),
-            Compiler::Elsewhere { done, .. } => done.try_recv(),
+            Compiler::Here { workshop, done } => done.take().or_else(|| workshop.revise()),
+            Compiler::Elsewhere { done, .. } => done.try_recv().ok(),
         }
     }
 }
 
-fn run(backend: Option<&mut Backend>, world: &World, mut job: Job) -> Done {
-    let units = backend.and_then(|backend| {
-        let (mut units, mut sites) = (Vec::new(), vec![job.site]);
-        job.compiled.extend((job.site.pc == 0).then_some(job.site.function));
-        while let Some(site) = sites.pop() {
-            let unit = backend
-                .compile(world, &Request { site, strategy: job.strategy, profile: &job.profile })?;
-            let new =
-                unit.translated.needs.iter().filter(|&&function| job.compiled.insert(function));
-            sites.extend(new.map(|&function| Site { function, pc: 0 }));
-            units.push(unit);
+/// Does jobs as they come, and revises drafts in between, until the driver has gone.
+fn serve(
+    mut workshop: Workshop,
+    queue: &Receiver<Job>,
+    results: &Sender<Done>,
+    recall: &Recall,
+) -> Option<()> {
+    let mut patience = Duration::MAX;
+    loop {
+        match queue.recv_timeout(patience) {
+            Ok(job) => {
+                results.send(workshop.run(job)).ok()?;
+                patience = LULL;
+            }
+            Err(RecvTimeoutError::Timeout) if let Some(revised) = workshop.revise() => {
+                results.send(revised).ok()?;
+                recall.issue();
+                patience = Duration::ZERO;
+            }
+            Err(RecvTimeoutError::Timeout) => patience = Duration::MAX,
+            Err(RecvTimeoutError::Disconnected) => return None,
         }
-        Some(units)
-    });
-    Done { site: job.site, version: job.profile.version, units: units.unwrap_or_default() }
+    }
 }

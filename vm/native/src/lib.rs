@@ -33,6 +33,7 @@ mod profile;
 mod seen;
 mod tier;
 mod translate;
+mod workshop;
 mod world;
 
 pub use listing::{CodeLine, Lister, Listing};

@@ -29,14 +29,14 @@ pub struct CodeLine {
 impl Lister {
     /// For the program that `machine` has loaded. `None` on a processor that Cranelift lacks.
     pub fn new(machine: &mut Machine) -> Option<Lister> {
-        let context = Context::new(machine.program().functions.len());
+        let context = Context::new(machine.interpreter());
         Some(Lister { world: World::of(machine.interpreter(), &context), backend: Backend::new()? })
     }
 
     /// `None` for a function that is always left to the interpreter.
     pub fn list(&mut self, function: FuncId) -> Option<Listing> {
         let (site, profile) = (Site { function, pc: 0 }, &Profile::default());
-        let request = Request { site, strategy: Strategy::Plain, profile };
+        let request = Request { site, strategy: Strategy::Plain, profile, is_draft: false };
         let explained = self.backend.explain(&self.world, &request)?;
         Some(Listing { machine_code: disassemble(&explained), ir: explained.ir })
     }

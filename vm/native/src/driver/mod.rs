@@ -7,10 +7,11 @@ mod trips;
 use crate::analysis::entry_points;
 use crate::backend::Unit;
 use crate::context::{Context, NO_CODE, StackBounds, TableEntry};
-use crate::jobs::{Compiler, Done, Job};
+use crate::jobs::Compiler;
 use crate::profile::Profile;
 use crate::tier::Mode;
 use crate::translate::Strategy;
+use crate::workshop::{Done, Job};
 use crate::world::World;
 use foldhash::{HashMap, HashSet};
 use toyc_bytecode::FuncId;
@@ -50,6 +51,9 @@ const TRUSTED_SITES: usize = 12;
 
 /// A unit that is still wrong after this many attempts is left as it is.
 const MAX_COMPILATIONS: u32 = 24;
+
+/// A draft has to leave in order to be replaced, which under more frames costs more than it saves.
+const MAX_DRAFT_DEPTH: usize = 10_000;
 
 pub struct Driver {
     mode: Mode,
@@ -95,7 +99,7 @@ impl Entry {
 
 impl Driver {
     pub fn new(mode: Mode, vm: &mut Interpreter) -> Driver {
-        let mut context = Context::new(vm.runtime.program().functions.len());
+        let mut context = Context::new(vm);
         let (world, stress) = (World::of(vm, &context), vm.runtime.options().stress);
         let pace = if stress { &HASTY } else { &STEADY };
         let is_thrifty = mode == Mode::Auto && !stress;
@@ -124,8 +128,11 @@ impl Driver {
             fruitless: 0,
             candidates: HashSet::default(),
             trips: Trips::default(),
+            compiler: match is_thrifty {
+                true => Compiler::elsewhere(world, context.recall.clone()),
+                false => Compiler::here(world),
+            },
             context,
-            compiler: if is_thrifty { Compiler::elsewhere(world) } else { Compiler::here(world) },
         }
     }
 
@@ -197,17 +204,11 @@ impl Driver {
 
     fn compile(&mut self, vm: &mut Interpreter, site: Site, strategy: Strategy) {
         let is_specialised = strategy == Strategy::Specialised;
-        let whole =
-            self.entries.iter().filter(|(site, entry)| site.pc == 0 && entry.is_specialised());
         self.compiler.submit(Job {
             site,
             strategy,
-            compiled: if is_specialised {
-                whole.map(|(site, _)| site.function).collect()
-            } else {
-                HashSet::default()
-            },
-            profile: if is_specialised { self.profile.clone() } else { Profile::default() },
+            profile: is_specialised.then(|| self.profile.clone()),
+            may_draft: is_specialised && self.mode == Mode::Auto && vm.depth() < MAX_DRAFT_DEPTH,
         });
         self.compiling = Some(site);
         self.install(vm);
@@ -216,31 +217,14 @@ impl Driver {
     /// Puts finished code to use, and starts on what is waiting. Says whether there was any.
     /// No native frame is live, so the code that it replaces is not running.
     fn install(&mut self, vm: &mut Interpreter) -> bool {
-        let done = self.compiling.and_then(|_| self.compiler.take().ok());
-        let is_done = done.is_some();
-        if let Some(Done { site, version, units }) = done {
-            self.compiling = None;
-            if units.is_empty() {
-                self.entries.entry(site).or_default().compilations = MAX_COMPILATIONS;
-            }
-            for unit in units {
-                let (site, function) =
-                    (unit.site, &vm.runtime.program().functions[unit.site.function]);
-                if site.pc == 0 {
-                    let exact_args =
-                        if function.rest { NO_CODE.exact_args } else { function.params.into() };
-                    self.context.table[site.function.as_u32() as usize] =
-                        TableEntry { code: unit.code, exact_args };
-                }
-                let is_worth_entering = !self.is_thrifty || !is_too_short(function);
-                let entry = self.entries.entry(site).or_default();
-                *entry = Entry {
-                    unit: Some(unit),
-                    version,
-                    compilations: entry.compilations + 1,
-                    ..Entry::default()
-                };
-                vm.mark_entry(site, is_worth_entering);
+        let mut is_done = false;
+        self.context.recall.answer();
+        while let Some(done) = self.compiler.take() {
+            self.adopt(vm, done);
+            is_done = true;
+            // A draft gets to run, even where its revision takes no waiting for.
+            if !self.is_thrifty {
+                break;
             }
         }
         if self.compiling.is_none()
@@ -249,5 +233,26 @@ impl Driver {
             self.compile(vm, site, Strategy::Specialised);
         }
         is_done
+    }
+
+    fn adopt(&mut self, vm: &mut Interpreter, Done { site, version, units, is_revision }: Done) {
+        self.compiling = self.compiling.filter(|_| is_revision);
+        if units.is_empty() {
+            self.entries.entry(site).or_default().compilations = MAX_COMPILATIONS;
+        }
+        for unit in units {
+            let (site, function) = (unit.site, &vm.runtime.program().functions[unit.site.function]);
+            if site.pc == 0 {
+                let exact_args =
+                    if function.rest { NO_CODE.exact_args } else { function.params.into() };
+                self.context.table[site.function.as_u32() as usize] =
+                    TableEntry { code: unit.code, exact_args };
+            }
+            let is_worth_entering = !self.is_thrifty || !is_too_short(function);
+            let entry = self.entries.entry(site).or_default();
+            let compilations = (entry.compilations + u32::from(!is_revision)).max(1);
+            *entry = Entry { unit: Some(unit), version, compilations, ..Entry::default() };
+            vm.mark_entry(site, is_worth_entering);
+        }
     }
 }

@@ -8,7 +8,7 @@ use toyc_bytecode::{Builtin, Callee, FuncId, Instr};
 use toyc_vm::Site;
 
 /// How many instructions a unit inlines, roughly. Each body shares what it leaves among its calls.
-pub const BUDGET: usize = 130;
+const BUDGET: usize = 130;
 /// A function this small that calls nothing is inlined whatever the budget.
 const TINY: usize = 16;
 /// Past this many IR instructions, nothing more is inlined.
@@ -20,6 +20,10 @@ const MAX_CHAIN: usize = 12;
 const BASE_CASE: usize = 4;
 
 impl Translator<'_> {
+    pub(super) fn budget(&self) -> usize {
+        if self.request.is_draft { 0 } else { BUDGET }
+    }
+
     /// The function's instructions that have been seen to run.
     fn used_code(&self, function: FuncId) -> impl Iterator<Item = (Site, &Instr)> {
         let code = self.world.program.functions[function].code.iter().enumerate();
@@ -67,6 +71,7 @@ impl Translator<'_> {
     /// Half of a recursion's calls can be of its base case, which costs less than the call.
     pub(super) fn inlines_base_case(&self, function: FuncId) -> bool {
         self.activations.len() <= MAX_INLINED_FRAMES
+            && !self.request.is_draft
             && self.has_room_for(function)
             && self.returns_within(function, 0, BASE_CASE)
     }
@@ -133,7 +138,7 @@ impl Translator<'_> {
 
     pub(super) fn tail_budget(&self, function: FuncId) -> usize {
         self.body().budget.max(if self.is_repeat(function) {
-            BUDGET / self.activations.len().pow(2)
+            self.budget() / self.activations.len().pow(2)
         } else {
             0
         })
@@ -157,6 +162,7 @@ impl Translator<'_> {
             self.call_count(link.function) == 1 && self.world.facts(link.function).loops.is_empty()
         });
         let unrolls = is_straight
+            && !self.request.is_draft
             && size + self.size(function) <= UNROLLED_SIZE
             && self.has_room_for(function);
         round[0].header.clone().filter(|_| !unrolls || self.chain().len() >= MAX_CHAIN)

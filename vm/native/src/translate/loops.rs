@@ -54,7 +54,7 @@ impl<'a> Translator<'a> {
 
         let header = self.open_header(Some(this));
         let (is_bounded, boxed_floats) = (self.body().hoisted.is_bounded, self.boxed_floats);
-        let is_simple = !this.has_children && !this.makes_calls;
+        let is_simple = !this.has_children && !this.makes_calls && !self.request.is_draft;
         let unrolls = is_simple && !is_bounded && self.request.strategy == Strategy::Specialised;
         let copies = if unrolls { UNROLLED_SIZE / (this.end - this.header) } else { 1 };
         for copy in 0..copies.clamp(1, MAX_COPIES) {

@@ -59,6 +59,8 @@ pub struct Request<'a> {
     pub site: Site,
     pub strategy: Strategy,
     pub profile: &'a Profile,
+    /// Whether to keep the code small, so that it is ready soon.
+    pub is_draft: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,6 +90,7 @@ pub struct Translated {
     pub exits: Vec<Box<Exit>>,
     /// Where the code may leave over something that the program would never have done.
     pub gambles: Vec<Site>,
+    pub is_draft: bool,
 }
 
 /// How many parameters the code for a site takes. Code that starts at a loop reads the frame.
@@ -201,11 +204,11 @@ fn attempt<'a>(
         boxed_floats: 0,
         unmade: Vec::new(),
         escaping,
-        out: Translated::default(),
+        out: Translated { is_draft: request.is_draft, ..Translated::default() },
     };
     this.define_leaving();
 
-    let body = this.new_body(id, false, inlining::BUDGET);
+    let body = this.new_body(id, false, this.budget());
     this.activations.push(Activation { body, base: 0, chain: Vec::new(), declined: None });
     if pc == 0 {
         let inputs = given[1..=function.inputs()].iter().map(|&value| Slot::Held(value, Type::Any));
