@@ -185,6 +185,18 @@ impl Value {
         Value::from_short_bytes((byte & 0x7f).into(), 1)
     }
 
+    /// An integer of up to seven digits as a string, which is put together in a register.
+    #[inline(always)]
+    pub(crate) fn short_digits(self) -> Option<Value> {
+        let mut rest = u32::try_from(self.as_int()?).ok().filter(|&n| n < 10_000_000)?;
+        let (mut bytes, mut len) = (0, 0);
+        while len == 0 || rest > 0 {
+            (bytes, len, rest) =
+                (bytes << 8 | u64::from(b'0' + (rest % 10) as u8), len + 1, rest / 10);
+        }
+        Some(Value::from_short_bytes(bytes, len))
+    }
+
     /// Two short strings joined, if that is short too.
     #[inline(always)]
     pub(crate) fn join_short(self, other: Value) -> Option<Value> {

@@ -122,7 +122,8 @@ impl Map {
 
 #[inline(never)]
 fn same_content(left: Value, right: Value) -> bool {
-    left.as_text() == right.as_text() && left.as_big() == right.as_big()
+    left.same_long_text(right)
+        .unwrap_or_else(|| left.as_big().is_some_and(|big| right.as_big() == Some(big)))
 }
 
 impl Heap {

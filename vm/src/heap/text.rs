@@ -6,6 +6,7 @@
 use super::{Heap, Kind, Object, WORD};
 use crate::fault::Outcome;
 use crate::value::{Value, continuing_bytes};
+use std::mem::MaybeUninit;
 
 /// The fields of a string.
 pub struct Text;
@@ -43,6 +44,17 @@ impl Value {
             Some(text) => Some(text.size(Text::CHARS)),
             None => self.short_chars(),
         }
+    }
+
+    /// `None` unless both are long strings.
+    #[inline(always)]
+    pub(crate) fn same_long_text(self, other: Value) -> Option<bool> {
+        self.as_kind(Kind::Text).and(other.as_kind(Kind::Text))?;
+        let (a, b) = (self.as_text()?.as_bytes(), other.as_text()?.as_bytes());
+        // The ends are all of most strings, and tell most others apart, with no call of `memcmp`.
+        let ends =
+            |text: &[u8]| (text.first_chunk::<8>().copied(), text.last_chunk::<8>().copied());
+        Some(a.len() == b.len() && ends(a) == ends(b) && (a.len() <= 16 || self == other || a == b))
     }
 
     /// A long string's hash, which `hash` need work out only once.
@@ -190,11 +202,29 @@ impl Heap {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn append_bytes(buffer: Object, text: &str) {
     let used = buffer.size(0);
     assert!(used + text.len() <= capacity(buffer));
     // SAFETY: there is room, and no string covers the bytes past `used`.
-    unsafe { data(buffer).add(used).copy_from_nonoverlapping(text.as_ptr(), text.len()) };
+    let room = unsafe { std::slice::from_raw_parts_mut(data(buffer).add(used).cast(), text.len()) };
+    copy_bytes(text.as_bytes(), room);
     buffer.init(0, Value::size(used + text.len()));
+}
+
+/// Two copies that may overlap take less time than a call of `memcpy`.
+#[inline(always)]
+fn copy_bytes(from: &[u8], to: &mut [MaybeUninit<u8>]) {
+    let mut copy_ends = |size: usize| {
+        to[..size].write_copy_of_slice(&from[..size]);
+        to[from.len() - size..][..size].write_copy_of_slice(&from[from.len() - size..]);
+    };
+    match from.len() {
+        1 => copy_ends(1),
+        2..4 => copy_ends(2),
+        4..8 => copy_ends(4),
+        8..16 => copy_ends(8),
+        16..=32 => copy_ends(16),
+        _ => _ = to.write_copy_of_slice(from),
+    }
 }

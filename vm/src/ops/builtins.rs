@@ -88,6 +88,7 @@ impl Runtime {
             }
             (Builtin::Join, [_, _]) => self.text_of(typed.list()?.items(), typed.text(1)?),
             (Builtin::Split, [_, _]) => self.split(typed.text(0)?, typed.text(1)?),
+            (Builtin::Str, &[value]) if let Some(digits) = value.short_digits() => Ok(digits),
             (Builtin::Str, &[value]) if value.as_text().is_some() => Ok(value),
             (Builtin::Str, [value]) => match value.as_int() {
                 Some(n) => self.heap.new_text(itoa::Buffer::new().format(n)),

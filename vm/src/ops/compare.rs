@@ -3,7 +3,6 @@
 use super::convert::Number;
 use super::types::{NIL_HINT, Type, wrong_type};
 use crate::fault::{Fault, Outcome};
-use crate::heap::Kind;
 use crate::runtime::Runtime;
 use crate::value::Value;
 use std::cmp::Ordering;
@@ -119,22 +118,34 @@ fn order_numbers(a: Number, b: Number) -> Option<Ordering> {
 
 #[inline]
 fn equal(left: Value, right: Value) -> bool {
-    if left.both_ints(right) || left.is_atom() || right.is_atom() {
+    if are_plain(left, right) {
         return left == right;
     }
-    if let Some(same) = same_long_text(left, right) {
+    if let Some(same) = left.same_long_text(right) {
         return same;
     }
+    // Pairs, rows and boards seldom have anything nested in them.
+    if let Some((a, b)) = left.as_list().zip(right.as_list()) {
+        let mut pairs = a.items().iter().zip(b.items());
+        match pairs.find(|&(&a, &b)| a != b || !are_plain(a, b)) {
+            None => return a.len() == b.len(),
+            Some((&a, &b)) if are_plain(a, b) => return false,
+            Some(_) => {}
+        }
+    }
+    equal_in_general(left, right)
+}
+
+#[inline(never)]
+fn equal_in_general(left: Value, right: Value) -> bool {
     let mut inside = None;
     equal_outside(left, right, &mut |pair| inside = Some(pair)) && inside.is_none_or(equal_inside)
 }
 
-#[inline]
-fn same_long_text(left: Value, right: Value) -> Option<bool> {
-    left.as_kind(Kind::Text).and(right.as_kind(Kind::Text))?;
-    let (a, b) = (left.as_text()?.as_bytes(), right.as_text()?.as_bytes());
-    // Most strings differ early, which spares a call of `memcmp`.
-    Some(left == right || (a.first_chunk::<8>() == b.first_chunk() && a == b))
+/// Whether the words alone tell if the two are equal.
+#[inline(always)]
+fn are_plain(left: Value, right: Value) -> bool {
+    left.both_ints(right) || left.is_atom() || right.is_atom()
 }
 
 /// Compares all but the contents of two lists or maps, which it hands to `later`.
@@ -144,7 +155,7 @@ fn equal_outside(left: Value, right: Value, later: &mut impl FnMut((Value, Value
     }
     left == right
         || match (Type::of(left), Type::of(right)) {
-            (Type::String, Type::String) => same_long_text(left, right) == Some(true),
+            (Type::String, Type::String) => left.same_long_text(right) == Some(true),
             (Type::List, Type::List) | (Type::Map, Type::Map) => {
                 later((left, right));
                 left.length() == right.length()
@@ -166,7 +177,7 @@ fn equal_inside(first: (Value, Value)) -> bool {
             continue;
         }
         let mut same = |a: Value, b: Value| {
-            if a.both_ints(b) {
+            if are_plain(a, b) {
                 a == b
             } else {
                 equal_outside(a, b, &mut |pair| pending.push(pair))

@@ -45,7 +45,7 @@ impl<'a> Translator<'a> {
             }
             Arith::Divide | Arith::Power => {}
             Arith::Add if !has_overflowed && let Some(infinity) = only_infinity(a, b) => {
-                return self.add_or_infinity(left, right, infinity);
+                return self.add_or_infinity((left, a), (right, b), infinity);
             }
             _ if a.only(Seen::INTS) && b.only(Seen::INTS) && !has_overflowed => {
                 let (x, y) = (self.int(left, a), self.int(right, b));
@@ -102,7 +102,7 @@ impl<'a> Translator<'a> {
         }
     }
 
-    fn float_arith(
+    pub(super) fn float_arith(
         &mut self,
         op: Arith,
         (left, a): (Slot, Seen),

@@ -174,24 +174,25 @@ impl Translator<'_> {
             self.int(slot, seen);
             return self.int_to_float(word);
         }
-        if seen.any(Seen::INTS) {
-            let is_not_int = self.is_not_int(word, Range::ALL);
-            let floats = Seen::kinds(seen.kinds & Seen::FLOATS);
-            return self.either(
-                is_not_int,
-                false,
-                |this| this.float(slot, floats),
-                |this| this.int_to_float(word),
-            );
-        }
         let is_not_float = self.is_not_float(word);
         let untag = |this: &mut Self| this.untag_float(word);
-        let float = if seen.any(Seen::HEAP_FLOAT) {
-            let on_heap = |this: &mut Self| {
-                this.object(slot, Kind::Float as u32);
-                this.heap_float(word)
+        let on_heap = |this: &mut Self| {
+            this.object(slot, Kind::Float as u32);
+            this.heap_float(word)
+        };
+        if seen.any(Seen::INTS) {
+            let convert = |this: &mut Self| this.float(slot, Seen::kinds(Seen::INTS));
+            let other = |this: &mut Self| {
+                if !seen.any(Seen::HEAP_FLOAT) {
+                    return convert(this);
+                }
+                let is_not_int = this.is_not_int(word, Range::ALL);
+                this.either(is_not_int, true, on_heap, convert)
             };
-            self.either(is_not_float, false, on_heap, untag)
+            return self.either(is_not_float, true, other, untag);
+        }
+        let float = if seen.any(Seen::HEAP_FLOAT) {
+            self.either(is_not_float, true, on_heap, untag)
         } else {
             self.leave_if(is_not_float);
             untag(self)

@@ -3,6 +3,7 @@
 
 use super::Translator;
 use super::compare::Test;
+use super::known::Place;
 use super::state::{Range, Slot, Type};
 use crate::seen::Seen;
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -25,14 +26,36 @@ pub fn only_infinity(a: Seen, b: Seen) -> Option<f64> {
     are_ints_and_infinities(a, b).then_some(found.1)
 }
 
+/// Whether it has been a *distance*: a small integer from 0 up, or else infinity. As a word,
+/// infinity is above all of those, so distances compare as they are.
+fn is_distance(seen: Seen) -> bool {
+    seen.only(Seen::SMALL | Seen::INFINITY)
+}
+
 impl Translator<'_> {
+    fn distance(&mut self, slot: Slot) -> ir::Value {
+        if let Type::Int(_) = slot.ty() {
+            return self.int_within(slot, Range::SMALL).value;
+        }
+        let word = self.tagged(slot);
+        let (_, finite) = self.zero_for(f64::INFINITY, word);
+        let is_other = self.is_not_int(finite, Range::SMALL);
+        self.leave_if(is_other);
+        word
+    }
+
     pub(super) fn compare_ranks(
         &mut self,
         condition: IntCC,
         left: (Slot, Seen),
         right: (Slot, Seen),
     ) -> Test {
-        let [x, y] = [left, right].map(|(slot, seen)| self.rank(slot, seen));
+        let are_distances = is_distance(left.1) && is_distance(right.1);
+        let [x, y] = [left, right].map(|(slot, seen)| match are_distances {
+            true if self.known(Place::SumOfDistances(slot.into())).is_some() => self.tagged(slot),
+            true => self.distance(slot),
+            false => self.rank(slot, seen),
+        });
         Test::Words(condition, x, y)
     }
 
@@ -55,7 +78,19 @@ impl Translator<'_> {
         rank
     }
 
-    pub(super) fn add_or_infinity(&mut self, left: Slot, right: Slot, infinity: f64) -> Slot {
+    pub(super) fn add_or_infinity(
+        &mut self,
+        (left, a): (Slot, Seen),
+        (right, b): (Slot, Seen),
+        infinity: f64,
+    ) -> Slot {
+        if is_distance(a) && is_distance(b) {
+            let [x, y] = [left, right].map(|slot| self.distance(slot));
+            let (sum, infinity) = (self.cursor.ins().iadd(x, y), self.word(word_of(infinity)));
+            let sum = Slot::Held(self.cursor.ins().umin(sum, infinity), Type::Any);
+            self.remember(Place::SumOfDistances(sum.into()), sum);
+            return sum;
+        }
         let [(x_is_infinite, x), (y_is_infinite, y)] = [left, right].map(|slot| {
             let word = self.tagged(slot);
             self.zero_for(infinity, word)

@@ -33,7 +33,7 @@ impl<'a> Translator<'a> {
             ..InstrProfile::default()
         });
         self.age_exit();
-        if !self.avoid_branch(&seen) {
+        if !self.avoid_branch(&seen) && !self.split_by_result(instr, &seen) {
             self.carry_out(instr, seen);
         }
     }

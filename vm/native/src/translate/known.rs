@@ -16,6 +16,8 @@ pub enum Place {
     /// A field of a closure or a string, which never changes.
     Fixed(ir::Value, usize),
     Length(ir::Value),
+    /// The length of a string of either form.
+    Chars(Index),
     /// The address of a list's items.
     Items(ir::Value),
     Item(ir::Value, Index),
@@ -25,6 +27,8 @@ pub enum Place {
     IntResult(Arith, Index, Index),
     /// Nor is this: the integer that a float rounds down to.
     Floor(ir::Value),
+    /// Nor this: that a value can be compared as a distance with no test.
+    SumOfDistances(Index),
     /// The address of a key's value in a map, or zero.
     Search(ir::Value, Index),
 }

@@ -24,6 +24,7 @@ mod leave;
 mod loops;
 mod maps;
 mod memory;
+mod mixed;
 mod records;
 mod state;
 mod strings;

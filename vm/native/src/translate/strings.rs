@@ -5,6 +5,7 @@ use super::Translator;
 use super::compare::Test;
 use super::emit::Area;
 use super::guards::{Int, field_offset};
+use super::known::Place;
 use super::state::{Range, Slot, Type};
 use crate::helpers;
 use crate::profile::InstrProfile;
@@ -68,7 +69,10 @@ impl Translator<'_> {
     pub(super) fn text_length(&mut self, text: Slot, seen: Seen) -> Int {
         let long = |this: &mut Self| this.text_field(text, Text::CHARS);
         let range = Range { low: 0, high: Range::SMALL.high * 8 };
-        Int { value: self.by_form((text, seen), Self::short_length, long), range }
+        let length = self.recall(Place::Chars(text.into()), |this| {
+            Slot::Held(this.by_form((text, seen), Self::short_length, long), Type::Int(range))
+        });
+        self.int(length, Seen::ANYTHING)
     }
 
     /// Its bytes, and how many of them can be read as characters: all, or else none.
