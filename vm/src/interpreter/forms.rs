@@ -133,6 +133,7 @@ forms! { cpu;
     SetGlobal => cpu.set_global(),
     CheckSet => (cpu.get(Reg(0)) != Value::UNSET).then(|| cpu.next())?,
     GetField => cpu.get_field(),
+    AnyGetField => cpu.any_get_field(),
     SetField => cpu.set_field(),
     GetItemR => cpu.get_item(Reg(1)),
     GetItemK => cpu.get_item(Const(1)),

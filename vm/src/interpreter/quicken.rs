@@ -118,7 +118,10 @@ impl Interpreter {
             Instr::GetField { field: id, .. } | Instr::SetField { field: id, .. } => {
                 let form = if instr.dst().is_some() { Form::GetField } else { Form::SetField };
                 match self.runtime.find_field(operands[0], id) {
-                    Some((record, index)) => {
+                    Some((record, index)) if settled || form == Form::SetField => {
+                        let is_new_class =
+                            op.own_form == form && op.cache != record.header().class();
+                        op.changes = op.changes.saturating_add(is_new_class.into());
                         op.selector = record.raw_index(index).map_or(0, |raw| (raw - index) as u8);
                         field(op, form, record.header(), index)
                     }
@@ -128,7 +131,11 @@ impl Interpreter {
                     {
                         Form::ListLength
                     }
-                    None => Form::Slow,
+                    _ if form == Form::GetField => {
+                        op.cache = id.as_u32();
+                        Form::AnyGetField
+                    }
+                    _ => Form::Slow,
                 }
             }
             Instr::NewCell { ref src, .. } => {

@@ -7,7 +7,7 @@ use crate::heap::{Header, Kind, Layout, List, Object};
 use crate::ops::{float_arith, holds, int_arith};
 use crate::runtime::Runtime;
 use crate::value::Value;
-use toyc_bytecode::{Arith, Builtin, Comparison, Direction, Operand};
+use toyc_bytecode::{Arith, Builtin, Comparison, Direction, FieldId, Operand};
 
 /// What an operation on its way back to a step gives: one word, so that the step's own call of
 /// the next handler can still be a jump.
@@ -270,6 +270,18 @@ impl Cpu<'_> {
             value = Value::float(unsafe { *field.add(self.op().selector.into()).cast() })?;
         }
         self.give(value)
+    }
+
+    /// For a place that meets records of several shapes, or asks a string's `length`.
+    #[inline(always)]
+    pub fn any_get_field(&mut self) -> Option<Flow> {
+        #[inline(never)]
+        fn get_field(runtime: &mut Runtime, record: Value, field: u32) -> Answer {
+            Answer::of(runtime.get_field(record, FieldId::from_u32(field)))
+        }
+        let (record, field) = (self.get(Reg(0)), self.op().cache);
+        let answer = get_field(&mut self.vm.runtime, record, field);
+        self.give_answer(answer)
     }
 
     #[inline(always)]

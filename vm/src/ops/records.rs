@@ -23,7 +23,8 @@ impl Runtime {
         &self.program.shapes[record.layout().shape]
     }
 
-    pub(super) fn get_field(&mut self, record: Value, field: FieldId) -> Outcome {
+    #[inline]
+    pub(crate) fn get_field(&mut self, record: Value, field: FieldId) -> Outcome {
         match self.find_field(record, field).and_then(|(record, index)| record.get(index)) {
             Some(Field::Value(value)) => Ok(value),
             Some(Field::Float(x)) => self.heap.new_float(x),
