@@ -254,7 +254,8 @@ impl<'a> Translator<'a> {
             let has_left = this.test(IntCC::Equal, result, Value::NONE as i64);
             this.divert(has_left, callee_has_left);
         };
-        if tail.is_some() || !seen.result.only(Seen::INTS) {
+        let gives_float = seen.result.only(Seen::FLOAT);
+        if tail.is_some() || !(gives_float || seen.result.only(Seen::INTS)) {
             check(self);
             return self.carry_on(
                 if discards { Slot::word(Value::NIL) } else { Slot::Held(result, Type::Any) },
@@ -263,9 +264,14 @@ impl<'a> Translator<'a> {
         }
         // One test finds both a callee that has left and a result of another type.
         let range = Range::expected(seen.result);
-        let is_other = self.is_not_int(result, range);
+        let is_other =
+            if gives_float { self.is_not_float(result) } else { self.is_not_int(result, range) };
         let other = self.fork(is_other);
-        self.carry_on(Slot::Held(result, Type::Int(range)), None);
+        let number = match gives_float {
+            true => Slot::Held(self.untag_float(result), Type::Float),
+            false => Slot::Held(result, Type::Int(range)),
+        };
+        self.carry_on(number, None);
         self.take_up(other);
         self.mark_cold();
         check(self);

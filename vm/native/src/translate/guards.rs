@@ -219,7 +219,7 @@ impl Translator<'_> {
         })
     }
 
-    fn untag_float(&mut self, word: ir::Value) -> ir::Value {
+    pub(super) fn untag_float(&mut self, word: ir::Value) -> ir::Value {
         let biased = self.cursor.ins().rotr_imm_u(word, i64::from(Value::FLOAT_ROTATION));
         let unbias = Value::FLOAT_BIAS.wrapping_neg();
         if !cfg!(target_arch = "x86_64") {
