@@ -16,6 +16,9 @@ use toyc_vm::tier::{self, Outcome, Runtime, Target, Value};
 /// cost of leaving.
 const ALLOCATION_PER_STACK_BYTE: usize = 128;
 
+/// A NaN that arithmetic does not make.
+pub const FLOAT_FAILURE: u64 = u64::MAX;
+
 impl Context {
     fn runtime(&mut self) -> &mut Runtime {
         // SAFETY: nothing else uses the interpreter while native code runs.
@@ -60,10 +63,10 @@ pub extern "C" fn arith(context: &mut Context, op: Arith, left: Value, right: Va
     context.operate(|runtime, _| runtime.arith(op, left, right))
 }
 
-/// On the bits of two floats. It gives a NaN if it fails.
+/// On the bits of two floats. It gives [`FLOAT_FAILURE`] if it fails.
 pub extern "C" fn float_arith(_: &mut Context, op: Arith, left: u64, right: u64) -> u64 {
     let result = tier::float_arith(op, f64::from_bits(left), f64::from_bits(right));
-    result.unwrap_or(f64::NAN).to_bits()
+    result.map_or(FLOAT_FAILURE, f64::to_bits)
 }
 
 pub extern "C" fn compare(context: &mut Context, op: Comparison, left: Value, right: Value) -> u64 {

@@ -1,5 +1,6 @@
 //! Watching the interpreter for a moment, to find what is hot and what it works on.
 
+use super::trips::{INSTRUCTIONS_IN_A_DEPARTURE, would_have_left};
 use super::{Driver, Entry};
 use crate::analysis::entry_points;
 use crate::context::StackBounds;
@@ -18,6 +19,7 @@ impl Driver {
     ) -> Result<Vec<Site>, Stop> {
         let mut visits: HashMap<Site, (usize, usize)> = HashMap::default();
         let (mut function, mut headers) = (None, HashSet::default());
+        let mut departures = 0;
         self.profile.interrupt();
         for _ in 0..steps {
             let Some(site) = vm.site() else { break };
@@ -44,9 +46,14 @@ impl Driver {
                 self.profile.interrupt();
             } else if let Some(stop) = self.profile.step(vm, site, is_header) {
                 return Err(stop);
+            } else {
+                departures += usize::from(would_have_left(vm, site));
             }
         }
         self.headers.extend(function.map(|left| (left, headers)));
+        if self.is_thrifty && departures * INSTRUCTIONS_IN_A_DEPARTURE > steps {
+            return Ok(Vec::new());
+        }
 
         // Code for the outermost frame takes in the rest. A function that has been called is
         // better compiled whole, and one that was running all along from its busiest loop.

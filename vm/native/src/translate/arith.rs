@@ -130,10 +130,9 @@ impl<'a> Translator<'a> {
                 let op = self.word(op as u64);
                 let call = self.call_c(helpers::float_arith as *const (), &[op, x, y], 1);
                 let bits = self.cursor.func.dfg.first_result(call);
-                let result = self.cursor.ins().bitcast(F64, MemFlagsData::new(), bits);
-                let has_failed = self.cursor.ins().fcmp(FloatCC::Unordered, result, result);
+                let has_failed = self.test(IntCC::Equal, bits, helpers::FLOAT_FAILURE as i64);
                 self.leave_if(has_failed);
-                result
+                self.cursor.ins().bitcast(F64, MemFlagsData::new(), bits)
             }
             Arith::Divide if let Some(divisor) = power_of_two(right) => {
                 let factor = self.cursor.ins().f64const(1.0 / divisor as f64);
