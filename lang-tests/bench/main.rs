@@ -5,6 +5,7 @@
 mod markdown;
 mod program;
 mod runtime;
+mod short_runs;
 mod tables;
 mod timing;
 
@@ -24,6 +25,9 @@ struct Options {
     /// The runtimes to compare [default: all]
     #[arg(long, value_delimiter = ',')]
     runtimes: Vec<Runtime>,
+    /// Cut the programs short, and find where the default engine loses most to the interpreter
+    #[arg(long, conflicts_with = "runtimes")]
+    short: bool,
     /// How many runs each median is taken from
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..))]
     runs: u16,
@@ -44,9 +48,6 @@ fn main() -> ExitCode {
 
 fn benchmark(options: &Options) -> Result<(), String> {
     let scratch = tempfile::tempdir().map_err(|error| error.to_string())?;
-    let mut runtimes = Runtime::value_variants().to_vec();
-    runtimes.retain(|runtime| options.runtimes.is_empty() || options.runtimes.contains(runtime));
-    let runtimes = Runtime::installed(runtimes);
     let mut programs = Program::all();
     if !options.filters.is_empty() {
         programs.retain(|program| options.filters.iter().any(|filter| program.matches(filter)));
@@ -55,6 +56,13 @@ fn benchmark(options: &Options) -> Result<(), String> {
         return Err("no program has such a name or tag".to_owned());
     }
 
+    if options.short {
+        return short_runs::print(&programs, options.runs, scratch.path());
+    }
+
+    let mut runtimes = Runtime::value_variants().to_vec();
+    runtimes.retain(|runtime| options.runtimes.is_empty() || options.runtimes.contains(runtime));
+    let runtimes = Runtime::installed(runtimes);
     let start_up = measure(&Program::empty(), &runtimes, START_UP_RUNS, scratch.path())?;
     let mut results = Vec::new();
     for program in programs {

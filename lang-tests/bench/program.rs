@@ -11,6 +11,9 @@ pub struct Program {
     pub tags: Vec<String>,
     /// From `# without:`. These runtimes have a twin in their language but cannot run it.
     without: Vec<String>,
+    /// From `# size:`. A smaller number in place of this one makes a shorter run.
+    pub size: Option<u32>,
+    pub text: String,
     path: PathBuf,
 }
 
@@ -26,12 +29,13 @@ impl Program {
 
     fn read(path: PathBuf) -> Program {
         let text = fs::read_to_string(&path).expect("the program is readable");
-        let words = |prefix: &str| {
+        let words = |prefix: &str| -> Vec<String> {
             let lines = text.lines().filter_map(|line| line.strip_prefix(prefix));
             lines.flat_map(str::split_whitespace).map(str::to_owned).collect()
         };
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        Program { name, tags: words("# tags:"), without: words("# without:"), path }
+        let size = words("# size:").first().map(|size| size.parse().expect("a size is a number"));
+        Program { name, tags: words("# tags:"), without: words("# without:"), size, text, path }
     }
 
     pub fn matches(&self, filter: &str) -> bool {

@@ -174,7 +174,7 @@ impl Machine {
             }
             let stop = match self.interpreter.run(fuel as usize) {
                 Pause::OutOfFuel => None,
-                Pause::Entry => self.interpreter.step(),
+                Pause::Mark => self.interpreter.step(),
                 Pause::Stop(stop) => Some(stop),
             };
             if stop.is_some() {

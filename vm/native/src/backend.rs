@@ -15,9 +15,6 @@ use std::mem::ManuallyDrop;
 use std::ops::Range;
 use toyc_vm::Site;
 
-/// This many IR instructions take a millisecond or two to compile.
-const WORTH_DRAFTING: usize = 800;
-
 /// Owns all the code that it has made, which goes when it does.
 pub struct Backend {
     module: ManuallyDrop<JITModule>,
@@ -87,24 +84,14 @@ impl Backend {
         Some(backend)
     }
 
-    pub fn compile(&mut self, world: &World, request: &Request, may_draft: bool) -> Option<Unit> {
+    pub fn compile(&mut self, world: &World, request: &Request) -> Option<Unit> {
         let params = translate::params_at(&world.program, request.site);
         let trampoline = match self.trampolines.get(&params) {
             Some(&made) => made,
             None => self.make_trampoline(params)?,
         };
         self.trampolines.insert(params, trampoline);
-        let (mut id, mut translated) = self.translate(world, request)?;
-        let size = self.context.func.dfg.num_insts();
-        if may_draft && (size > WORTH_DRAFTING || world.stress) {
-            let whole = std::mem::replace(&mut self.context.func, ir::Function::new());
-            let draft = self.translate(world, &Request { is_draft: true, ..*request })?;
-            if 2 * self.context.func.dfg.num_insts() < size {
-                (id, translated) = draft;
-            } else {
-                self.context.func = whole;
-            }
-        }
+        let (id, translated) = self.translate(world, request)?;
         let code = self.finish(id)?;
         Some(Unit {
             site: request.site,

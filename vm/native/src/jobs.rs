@@ -3,6 +3,7 @@
 use crate::processors::keep_apart;
 use crate::workshop::{Done, Job, Workshop};
 use crate::world::World;
+use std::cell::LazyCell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -13,16 +14,20 @@ use toyc_vm::Interrupter;
 /// Time for the driver to find the next hot site, whose draft matters more than any revision.
 const LULL: Duration = Duration::from_micros(800);
 
+/// With no thread the channels close, and the interpreter is left to do the work.
+type Thread = Option<JoinHandle<()>>;
+
 pub enum Compiler {
     Here {
         workshop: Box<Workshop>,
         done: Option<Done>,
     },
-    /// The thread ends, and frees the code, when `jobs` is dropped. Nobody waits for it.
+    /// The thread starts with the first job. It ends, and frees the code, when `jobs` is dropped.
+    /// Nobody waits for it.
     Elsewhere {
         jobs: Sender<Job>,
         done: Receiver<Done>,
-        thread: Option<JoinHandle<()>>,
+        thread: LazyCell<Thread, Box<dyn FnOnce() -> Thread>>,
     },
 }
 
@@ -60,13 +65,13 @@ impl Compiler {
 
     pub fn elsewhere(world: World, recall: Recall) -> Compiler {
         let ((jobs, queue), (results, done)) = (mpsc::channel(), mpsc::channel());
-        // With no thread the channels close, and the interpreter is left to do the work.
-        let thread = std::thread::Builder::new()
-            .name("compiler".into())
-            .stack_size(8 << 20)
-            .spawn(move || _ = serve(Workshop::new(world), &queue, &results, &recall));
-        thread.iter().for_each(|thread| _ = keep_apart(thread));
-        Compiler::Elsewhere { jobs, done, thread: thread.ok() }
+        let work = move || _ = serve(Workshop::new(world), &queue, &results, &recall);
+        let builder = std::thread::Builder::new().name("compiler".into()).stack_size(8 << 20);
+        Compiler::Elsewhere {
+            jobs,
+            done,
+            thread: LazyCell::new(Box::new(|| builder.spawn(work).ok())),
+        }
     }
 
     pub fn submit(&mut self, mut job: Job) {
@@ -74,7 +79,7 @@ impl Compiler {
             Compiler::Here { workshop, done } => *done = Some(workshop.run(job)),
             Compiler::Elsewhere { jobs, thread, .. } => {
                 // On one processor, the less it compiles and the sooner, the better.
-                let is_apart = thread.as_ref().is_some_and(keep_apart);
+                let is_apart = LazyCell::force(thread).as_ref().is_some_and(keep_apart);
                 job.may_draft &= is_apart;
                 let _ = jobs.send(job);
                 if !is_apart {

@@ -3,7 +3,7 @@
 use crate::backend::{Backend, Explained};
 use crate::context::Context;
 use crate::profile::Profile;
-use crate::translate::{Request, Strategy};
+use crate::translate::{Effort, Request, Strategy};
 use crate::world::World;
 use toyc_bytecode::FuncId;
 use toyc_vm::{Machine, Site};
@@ -36,7 +36,7 @@ impl Lister {
     /// `None` for a function that is always left to the interpreter.
     pub fn list(&mut self, function: FuncId) -> Option<Listing> {
         let (site, profile) = (Site { function, pc: 0 }, &Profile::default());
-        let request = Request { site, strategy: Strategy::Plain, profile, is_draft: false };
+        let request = Request { site, strategy: Strategy::Plain, profile, effort: Effort::Full };
         let explained = self.backend.explain(&self.world, &request)?;
         Some(Listing { machine_code: disassemble(&explained), ir: explained.ir })
     }

@@ -1,7 +1,7 @@
 //! What the interpreter has been seen to do. Native code is specialised to it.
 //!
-//! The interpreter itself records nothing. Once a run is hot, it is stepped through a short
-//! burst of instructions, and their operands and results are noted here.
+//! The interpreter itself records nothing. Once a run is hot, each instruction is stepped
+//! through a few times, and its operands and result are noted here.
 
 use crate::seen::Seen;
 use foldhash::{HashMap, HashSet};
@@ -33,6 +33,8 @@ pub struct InstrProfile {
     /// Above zero if it often reads an item that is unlikely to be in the processor's cache.
     pub scatter: i32,
     pub branch: BranchProfile,
+    /// How often it has been stepped through since its operands last held anything new.
+    pub repeats: u32,
 }
 
 impl InstrProfile {
@@ -97,6 +99,11 @@ impl Profile {
         self.instrs.get(&site)
     }
 
+    /// How many instructions have been seen to run.
+    pub fn size(&self) -> usize {
+        self.instrs.len()
+    }
+
     pub fn header(&self, site: Site) -> Option<&HeaderProfile> {
         self.headers.get(&site)
     }
@@ -147,13 +154,14 @@ impl Profile {
             _ => {}
         }
         self.version += u64::from(is_new);
+        noted.repeats = if is_new { 0 } else { noted.repeats.saturating_add(1) };
 
         let (depth, may_jump) = (vm.depth(), instr.target().is_some());
         let stop = vm.step();
         let next = vm.site().filter(|_| stop.is_none());
         if vm.depth() < depth || (!may_jump && next == Some(Site { pc: site.pc + 1, ..site })) {
             self.note_result(vm);
-        } else if may_jump && let Some(noted) = self.instrs.get_mut(&site) {
+        } else if may_jump {
             noted.branch.note(next != Some(Site { pc: site.pc + 1, ..site }));
         }
         vm.finish_unwinding();

@@ -21,8 +21,8 @@ pub struct NativeTier {
     started: Option<(NativeStack, Driver)>,
 }
 
-/// Compiling takes about a millisecond, which a shorter run would not win back.
-const WARM_UP: Duration = Duration::from_micros(2500);
+/// A shorter run would feel even the cost of being profiled.
+pub const WARM_UP: Duration = Duration::from_micros(2500);
 
 impl NativeTier {
     pub fn new(mode: Mode) -> NativeTier {

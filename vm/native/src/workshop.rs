@@ -5,7 +5,7 @@
 
 use crate::backend::{Backend, Unit};
 use crate::profile::Profile;
-use crate::translate::{Request, Strategy};
+use crate::translate::{Effort, Request, Strategy};
 use crate::world::World;
 use foldhash::HashSet;
 use std::collections::VecDeque;
@@ -72,8 +72,14 @@ impl Workshop {
         let mut added: HashSet<FuncId> =
             (site.pc == 0).then_some(site.function).into_iter().collect();
         while let Some(site) = sites.pop() {
-            let request = Request { site, strategy, profile, is_draft: false };
-            let unit = backend.compile(&self.world, &request, may_draft)?;
+            let mut attempt = |effort: Effort| {
+                backend.compile(&self.world, &Request { site, strategy, profile, effort })
+            };
+            let unit = match may_draft {
+                true if self.world.stress => attempt(Effort::Draft),
+                true => attempt(Effort::FullIfSmall).or_else(|| attempt(Effort::Draft)),
+                false => attempt(Effort::Full),
+            }?;
             let needs = unit.translated.needs.iter().copied();
             let new = needs.filter(|it| !self.compiled.contains(it) && added.insert(*it));
             sites.extend(new.map(|function| Site { function, pc: 0 }));

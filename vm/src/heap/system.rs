@@ -9,25 +9,34 @@ pub fn tune_allocator() {
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
         libc::mallopt(libc::M_TRIM_THRESHOLD, 128 << 20);
-        // Each thread would set up an arena of its own, and grow it a page at a time.
-        libc::mallopt(libc::M_ARENA_MAX, 1);
+        // The interpreter would wait on the compiler's thread if the two shared an arena, but each
+        // takes 64 MB of address space. Without the padding, it grows a page at a time.
+        libc::mallopt(libc::M_TOP_PAD, 1 << 20);
+        if address_space().is_some() {
+            libc::mallopt(libc::M_ARENA_MAX, 1);
+        }
     }
 }
 
 /// The highest memory limit that can be kept to in the address space that the process is allowed.
 /// With a higher one, the system could refuse memory where the VM cannot report it.
 pub fn affordable_memory() -> usize {
+    // The nursery and the threads reserve about this much, and the heap peaks at 2.5 times.
+    let spare = address_space().map(|bytes| bytes.saturating_sub(400 << 20));
+    spare.map_or(usize::MAX, |bytes| (bytes / 5 * 2).max(16 << 20))
+}
+
+/// In bytes, if it is limited.
+fn address_space() -> Option<usize> {
     #[cfg(target_os = "linux")]
     {
         let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
         // SAFETY: it only writes to `limit`.
         unsafe { libc::getrlimit(libc::RLIMIT_AS, &raw mut limit) };
-        // The nursery and the threads reserve about this much, and the heap peaks at 2.5 times.
-        let spare = usize::try_from(limit.rlim_cur).unwrap_or(usize::MAX).saturating_sub(400 << 20);
-        (spare / 5 * 2).max(16 << 20)
+        usize::try_from(limit.rlim_cur).ok().filter(|_| limit.rlim_cur != libc::RLIM_INFINITY)
     }
     #[cfg(not(target_os = "linux"))]
-    usize::MAX
+    None
 }
 
 /// Faulting in a large range 4 KiB at a time costs more than filling it. A smaller one is left

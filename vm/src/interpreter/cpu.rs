@@ -41,7 +41,7 @@ pub enum Exit {
     Poll,
     /// The op has done nothing, and needs the slow path.
     Slow,
-    Entry,
+    Mark,
 }
 
 pub const SLOW: Flow = Flow::Exit(Exit::Slow);

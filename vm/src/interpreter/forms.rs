@@ -45,7 +45,7 @@ macro_rules! forms {
 
 forms! { cpu;
     Slow => None,
-    Entry => Some(Flow::Exit(Exit::Entry)),
+    Mark => Some(Flow::Exit(Exit::Mark)),
     Finish => Some(Flow::Exit(Exit::Poll)),
     Nothing => cpu.next(),
 

@@ -13,17 +13,27 @@ use toyc_bytecode::{ConstId, GlobalId, Program, Reg};
 
 impl Interpreter {
     /// Makes [`Interpreter::run`] pause whenever it comes to `site`, or no longer.
-    pub fn mark_entry(&mut self, site: Site, is_entry: bool) {
+    pub fn mark(&mut self, site: Site, is_marked: bool) {
         let routine = &mut self.routines[site.function];
+        assert!(site.pc < routine.ops().len());
         routine.changed = true;
-        let op = routine.ops().nth(site.pc).expect("the site is in its function");
         // SAFETY: it is an op, and no step is running.
-        unsafe { &mut *op }.mark(is_entry);
+        unsafe { &mut *routine.entry.add(site.pc) }.mark(is_marked);
+    }
+
+    /// Likewise for every instruction of the program.
+    pub fn mark_all(&mut self, is_marked: bool) {
+        for function in self.routines.keys() {
+            let ops = self.routines[function].ops();
+            // SAFETY: these are ops, and no step is running.
+            ops.for_each(|op| unsafe { &mut *op }.mark(is_marked));
+            self.fuse(function);
+        }
     }
 
     #[inline]
-    pub fn at_entry(&self) -> bool {
-        self.op().form == super::forms::Form::Entry
+    pub fn at_mark(&self) -> bool {
+        self.op().form == super::forms::Form::Mark
     }
 
     /// What is left of the fuel that [`Interpreter::run`] was given.

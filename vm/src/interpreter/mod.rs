@@ -61,13 +61,15 @@ pub struct Counts {
     pub peak_depth: usize,
     /// The most stack that native code has used.
     pub native_stack_bytes: usize,
+    /// Failed operations that were caught, and listings of the stack. Native code leaves for each.
+    pub stack_walks: usize,
 }
 
 /// Why [`Interpreter::run`] came back.
 pub enum Pause {
     OutOfFuel,
-    /// The next instruction is one that [`Interpreter::mark_entry`] marked.
-    Entry,
+    /// The next instruction is one that [`Interpreter::mark`] has marked.
+    Mark,
     Stop(Stop),
 }
 
@@ -113,12 +115,12 @@ impl Interpreter {
                 return Pause::Stop(stop);
             }
             if self.fuel <= 0 {
-                self.fuse(fuel);
+                self.fuse_if_hot(fuel);
                 return Pause::OutOfFuel;
             }
             match self.dispatch() {
                 Exit::Poll => {}
-                Exit::Entry => return Pause::Entry,
+                Exit::Mark => return Pause::Mark,
                 Exit::Slow => {
                     if let Some(stop) = self.execute_slowly() {
                         return Pause::Stop(stop);
@@ -133,7 +135,7 @@ impl Interpreter {
     #[inline]
     pub fn step(&mut self) -> Option<Stop> {
         self.poll().or_else(|| match self.dispatch_one() {
-            Exit::Poll | Exit::Entry => None,
+            Exit::Poll | Exit::Mark => None,
             Exit::Slow => self.execute_slowly(),
         })
     }

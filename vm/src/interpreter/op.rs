@@ -14,7 +14,7 @@ use toyc_bytecode::{Callee, ConstId, Flow, FuncId, Function, Instr, Label, Opera
 #[repr(C, align(64))]
 pub struct Op {
     pub handler: Handler,
-    /// What `handler` starts with: `own_form`, unless the op is marked as an entry.
+    /// What `handler` starts with: `own_form`, unless the op is marked.
     pub form: Form,
     pub own_form: Form,
     /// How often the op has changed form. One that cannot settle gets a general form.
@@ -93,11 +93,11 @@ impl Op {
 
     pub fn set_form(&mut self, form: Form) {
         self.own_form = form;
-        self.mark(self.form == Form::Entry);
+        self.mark(self.form == Form::Mark);
     }
 
-    pub fn mark(&mut self, is_entry: bool) {
-        self.form = if is_entry { Form::Entry } else { self.own_form };
+    pub fn mark(&mut self, is_marked: bool) {
+        self.form = if is_marked { Form::Mark } else { self.own_form };
         self.handler = self.form.handler();
     }
 }

@@ -32,24 +32,27 @@ impl Interpreter {
         }
     }
 
-    /// Gives each op of the running function one handler with the op that usually follows it.
-    /// It waits until the function is hot, when its ops have found their forms.
-    pub(super) fn fuse(&mut self, fuel_burnt: usize) {
+    /// Fuses the running function. By the time that it is hot, its ops have found their forms.
+    pub(super) fn fuse_if_hot(&mut self, fuel_burnt: usize) {
         let Some(site) = self.site() else { return };
-        let routine = &mut self.routines[site.function];
+        let routine = &self.routines[site.function];
         // Waiting in proportion to the function's size keeps this linear, however short the slices.
         self.burnt += fuel_burnt;
-        if self.burnt < routine.ops().len() || !std::mem::take(&mut routine.changed) {
-            return;
+        if self.burnt >= routine.ops().len() && routine.changed {
+            self.burnt = 0;
+            self.fuse(site.function);
         }
-        self.burnt = 0;
-        for (address, instr) in
-            routine.ops().zip(&self.runtime.program.functions[site.function].code)
-        {
+    }
+
+    /// Gives each op one handler with the op that usually follows it.
+    pub(super) fn fuse(&mut self, function: FuncId) {
+        let routine = &mut self.routines[function];
+        routine.changed = false;
+        for (address, instr) in routine.ops().zip(&self.runtime.program.functions[function].code) {
             // SAFETY: these are ops, and no step is running. One that falls through has a next.
             unsafe {
                 let follower = match (instr, (*address).form) {
-                    (_, Form::Slow) => continue,
+                    (_, Form::Slow | Form::Mark) => continue,
                     (
                         Instr::Call { .. }
                         | Instr::TailCall { .. }

@@ -141,6 +141,7 @@ impl Interpreter {
         match builtin {
             Builtin::Depth => Ok(Value::size(self.depth)),
             Builtin::Stack => {
+                self.counts.stack_walks += 1;
                 let program = Arc::clone(&self.runtime.program);
                 let mut names = foldhash::HashMap::default();
                 let mut items = Vec::new();
@@ -155,6 +156,7 @@ impl Interpreter {
                 self.runtime.heap.new_list(&[&items])
             }
             Builtin::PrintStack => {
+                self.counts.stack_walks += 1;
                 let mut text = String::from("stack, outermost first:\n");
                 for (index, function) in self.functions_on_stack().into_iter().enumerate() {
                     let _ = writeln!(

@@ -38,6 +38,7 @@ impl Interpreter {
             Err(fault) => return Some(self.fail(*fault)),
         }
         self.unwinding = Some(unwinding);
+        self.counts.stack_walks += 1;
         None
     }
 

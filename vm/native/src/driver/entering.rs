@@ -22,7 +22,7 @@ impl Driver {
         // Close to the depth limit, only the interpreter counts exactly enough.
         let has_room = frames_left(vm) > MAX_INLINED_FRAMES + 1;
         let Some(unit) = self.entries.get(&site).and_then(|entry| entry.unit.as_ref()) else {
-            vm.mark_entry(site, false);
+            self.set_open(vm, site, false);
             return Ok(false);
         };
         let outcome = match has_room {
@@ -32,7 +32,7 @@ impl Driver {
                 .map_or(Outcome::Left(Departure { unit: site, frames: 0 }), Outcome::Stopped),
         };
         // The site at hand is likely to be one of those that are entered most.
-        if self.trips.are_wasteful(&outcome) && self.compiling.is_none() {
+        if self.trips.are_wasteful(&outcome) {
             self.shun(vm, site);
         }
         match outcome {
@@ -55,8 +55,8 @@ impl Driver {
     }
 
     fn shun(&mut self, vm: &mut Interpreter, site: Site) {
-        self.entries.entry(site).or_default().shunned = true;
-        vm.mark_entry(site, false);
+        self.shunned.insert(site);
+        self.set_open(vm, site, false);
     }
 
     /// Native code has left. Gets the interpreter past the cause, and learns from it.
@@ -71,7 +71,8 @@ impl Driver {
         let entry = self.entries.entry(departure.unit).or_default();
         // Once exits have stopped teaching anything, they are profiled ever more rarely.
         entry.failures += usize::from(!is_routine);
-        let is_instructive = entry.failures < 32 || entry.failures.is_power_of_two();
+        let is_instructive =
+            entry.failures <= self.pace.failures || entry.failures.is_power_of_two();
         if is_routine || !is_instructive || !entry.is_specialised() {
             let stop = vm.step();
             vm.finish_unwinding();
@@ -82,7 +83,7 @@ impl Driver {
         let version = entry.version;
         let gambles = entry.unit.as_ref().map_or(&[][..], |unit| &unit.translated.gambles);
         let gamble = vm.site().filter(|site| gambles.contains(site));
-        self.burst(vm, self.pace.aftermath, None)?;
+        self.follow(vm, self.pace.aftermath)?;
         // If the program has done nothing new, it was the gamble that failed.
         if let Some(site) = gamble.filter(|_| is_due && self.profile.version == version) {
             self.profile.note_lost_gamble(site);

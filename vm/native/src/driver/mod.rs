@@ -1,7 +1,9 @@
 //! Deciding what runs where: when to profile, what to compile, and when to give up on it.
 
-mod burst;
+mod budget;
 mod entering;
+mod pace;
+mod sampling;
 mod trips;
 
 use crate::analysis::entry_points;
@@ -13,38 +15,14 @@ use crate::tier::Mode;
 use crate::translate::Strategy;
 use crate::workshop::{Done, Job};
 use crate::world::World;
+use budget::{Allowance, Budget};
 use foldhash::{HashMap, HashSet};
+use pace::{HASTY, Pace, STEADY};
+use std::sync::Arc;
 use toyc_bytecode::FuncId;
 use toyc_vm::tier::{Interpreter, Pause};
 use toyc_vm::{Site, Stop};
 use trips::{Trips, is_too_short};
-
-/// How readily the driver acts.
-struct Pace {
-    fuel: usize,
-    /// Instructions that are profiled when the interpreter is found to be busy.
-    burst: usize,
-    /// Instructions that are profiled after native code has left, before it may be entered again.
-    aftermath: usize,
-    /// How often a unit may guess wrong before it is compiled again.
-    failures: usize,
-    /// Slices to wait before looking again at a site that is not trusted.
-    probation: usize,
-    /// Calls and rounds of loops after which general code is taken to be hot.
-    general_fuel: i64,
-}
-
-const STEADY: Pace = Pace {
-    fuel: Interpreter::SLICE,
-    burst: 6000,
-    aftermath: 300,
-    failures: 4,
-    probation: 512,
-    general_fuel: 20_000,
-};
-/// Small test programs go through every state that a long run does.
-const HASTY: Pace =
-    Pace { fuel: 5, burst: 30, aftermath: 12, failures: 1, probation: 0, general_fuel: 40 };
 
 /// After this many sites, one is compiled only if it is found to be hot a second time.
 const TRUSTED_SITES: usize = 12;
@@ -64,17 +42,23 @@ pub struct Driver {
     /// The function entries and loop headers of the functions that have been profiled.
     headers: HashMap<FuncId, HashSet<usize>>,
     profile: Profile,
+    /// In instructions.
+    program_size: usize,
     /// The site that is being compiled.
     compiling: Option<Site>,
     /// Units that are due to be compiled again.
     stale: Vec<Site>,
-    /// Slices to interpret before the next burst.
+    /// Slices to interpret before the next sweep.
     rest: usize,
-    /// How many bursts in a row have found nothing to compile.
+    /// How many sweeps in a row have found nothing to compile.
     fruitless: u32,
-    /// Every site that a burst has picked to be compiled.
+    /// Every site that a sweep has picked to be compiled.
     candidates: HashSet<Site>,
+    /// Only a thrifty driver keeps to one.
+    budget: Option<Budget>,
     trips: Trips,
+    /// Entries that are closed for now, because the trip has not been paying.
+    shunned: HashSet<Site>,
     context: Box<Context>,
     compiler: Compiler,
 }
@@ -87,8 +71,8 @@ struct Entry {
     version: u64,
     compilations: u32,
     failures: usize,
-    /// Whether the interpreter has stopped entering here, because it was not worth the trip.
-    shunned: bool,
+    /// Whether the interpreter goes into the unit. Native callers do in any case.
+    is_open: bool,
 }
 
 impl Entry {
@@ -104,41 +88,43 @@ impl Driver {
         let pace = if stress { &HASTY } else { &STEADY };
         let is_thrifty = mode == Mode::Auto && !stress;
         context.fuel = pace.general_fuel;
-        let mut entries = HashMap::default();
-        if mode == Mode::Eager {
-            for (function, code) in &world.program.functions {
-                let sites = entry_points(code).map(|pc| Site { function, pc });
-                entries.extend(
-                    sites
-                        .inspect(|&site| vm.mark_entry(site, true))
-                        .map(|site| (site, Entry::default())),
-                );
-            }
-        }
-        Driver {
+        let program = Arc::clone(&world.program);
+        let mut driver = Driver {
             mode,
             pace,
             is_thrifty,
-            entries,
+            entries: HashMap::default(),
             headers: HashMap::default(),
             profile: Profile::default(),
+            program_size: program.functions.values().map(|it| it.code.len()).sum(),
             compiling: None,
             stale: Vec::new(),
             rest: 0,
             fruitless: 0,
             candidates: HashSet::default(),
+            budget: is_thrifty.then(Budget::start),
             trips: Trips::default(),
+            shunned: HashSet::default(),
             compiler: match is_thrifty {
                 true => Compiler::elsewhere(world, context.recall.clone()),
                 false => Compiler::here(world),
             },
             context,
+        };
+        for (function, code) in program.functions.iter().filter(|_| mode == Mode::Eager) {
+            entry_points(code).for_each(|pc| driver.set_open(vm, Site { function, pc }, true));
         }
+        driver
     }
 
     /// Leaves the interpreter as it was before there was a driver.
     pub fn retire(self, vm: &mut Interpreter) {
-        self.entries.into_keys().for_each(|site| vm.mark_entry(site, false));
+        self.entries.into_keys().for_each(|site| vm.mark(site, false));
+    }
+
+    fn set_open(&mut self, vm: &mut Interpreter, site: Site, is_open: bool) {
+        self.entries.entry(site).or_default().is_open = is_open;
+        vm.mark(site, is_open);
     }
 
     pub fn resume(&mut self, vm: &mut Interpreter, stack: StackBounds) -> Stop {
@@ -146,7 +132,7 @@ impl Driver {
         loop {
             let stop = match vm.run(fuel) {
                 Pause::Stop(stop) => return stop,
-                Pause::Entry => {
+                Pause::Mark => {
                     // An entry is charged for, so that a caller that does little else is found.
                     fuel = vm.fuel().saturating_sub(16);
                     self.enter(vm, stack).err()
@@ -171,12 +157,17 @@ impl Driver {
             self.rest -= 1;
             return Ok(());
         }
-        self.optimise(vm, Some(stack))
+        let allowance = self.budget.as_ref().map(|budget| budget.allowance(self.profile.size()));
+        match allowance.unwrap_or(Allowance::Compile) {
+            Allowance::Nothing => Ok(()),
+            Allowance::Sweep(span) => self.sweep(vm, span, Some(stack)).map(drop),
+            Allowance::Compile => self.optimise(vm, Some(stack)),
+        }
     }
 
-    /// Profiles a burst and compiles what it finds. Bursts that find nothing get rarer.
+    /// Compiles what a sweep finds. Sweeps that find nothing get rarer.
     fn optimise(&mut self, vm: &mut Interpreter, stack: Option<StackBounds>) -> Result<(), Stop> {
-        let hot = self.burst(vm, self.pace.burst, stack)?;
+        let hot = self.sweep(vm, self.pace.sweep, stack)?;
         let entry = |site: &Site| self.entries.get(site);
         let is_new = |site: &&Site| {
             entry(site).is_none_or(|it| !it.is_specialised() && it.compilations < MAX_COMPILATIONS)
@@ -194,9 +185,8 @@ impl Driver {
         (self.rest, self.fruitless) = (16 << self.fruitless.min(8), self.fruitless + 1);
         // The program may have moved on to work for which a shunned entry pays.
         for site in hot {
-            if let Some(entry) = self.entries.get_mut(&site).filter(|entry| entry.shunned) {
-                entry.shunned = false;
-                vm.mark_entry(site, true);
+            if self.shunned.remove(&site) {
+                self.set_open(vm, site, true);
             }
         }
         Ok(())
@@ -204,11 +194,14 @@ impl Driver {
 
     fn compile(&mut self, vm: &mut Interpreter, site: Site, strategy: Strategy) {
         let is_specialised = strategy == Strategy::Specialised;
+        // Finished code that guesses wrong now and then is still better than a draft.
+        let unit = self.entries.get(&site).and_then(|entry| entry.unit.as_ref());
+        let is_urgent = unit.is_none_or(|unit| unit.translated.is_draft);
         self.compiler.submit(Job {
             site,
             strategy,
             profile: is_specialised.then(|| self.profile.clone()),
-            may_draft: is_specialised && self.mode == Mode::Auto && vm.depth() < MAX_DRAFT_DEPTH,
+            may_draft: is_urgent && self.mode == Mode::Auto && vm.depth() < MAX_DRAFT_DEPTH,
         });
         self.compiling = Some(site);
         self.install(vm);
@@ -240,6 +233,10 @@ impl Driver {
         if units.is_empty() {
             self.entries.entry(site).or_default().compilations = MAX_COMPILATIONS;
         }
+        // What kept leaving may have been waiting for this code.
+        for site in std::mem::take(&mut self.shunned) {
+            self.set_open(vm, site, true);
+        }
         for unit in units {
             let (site, function) = (unit.site, &vm.runtime.program().functions[unit.site.function]);
             if site.pc == 0 {
@@ -252,7 +249,7 @@ impl Driver {
             let entry = self.entries.entry(site).or_default();
             let compilations = (entry.compilations + u32::from(!is_revision)).max(1);
             *entry = Entry { unit: Some(unit), version, compilations, ..Entry::default() };
-            vm.mark_entry(site, is_worth_entering);
+            self.set_open(vm, site, is_worth_entering);
         }
     }
 }

@@ -21,7 +21,7 @@ const BASE_CASE: usize = 4;
 
 impl Translator<'_> {
     pub(super) fn budget(&self) -> usize {
-        if self.request.is_draft { 0 } else { BUDGET }
+        if self.request.is_draft() { 0 } else { BUDGET }
     }
 
     /// The function's instructions that have been seen to run.
@@ -60,7 +60,8 @@ impl Translator<'_> {
     fn is_affordable(&self, function: FuncId) -> bool {
         self.has_room_for(function) && {
             let size = self.size(function);
-            size <= self.body().budget || (size <= TINY && self.call_count(function) == 0)
+            let tiny = if self.request.is_draft() { TINY / 2 } else { TINY };
+            size <= self.body().budget || (size <= tiny && self.call_count(function) == 0)
         }
     }
 
@@ -71,7 +72,7 @@ impl Translator<'_> {
     /// Half of a recursion's calls can be of its base case, which costs less than the call.
     pub(super) fn inlines_base_case(&self, function: FuncId) -> bool {
         self.activations.len() <= MAX_INLINED_FRAMES
-            && !self.request.is_draft
+            && !self.request.is_draft()
             && self.has_room_for(function)
             && self.returns_within(function, 0, BASE_CASE)
     }
@@ -162,7 +163,7 @@ impl Translator<'_> {
             self.call_count(link.function) == 1 && self.world.facts(link.function).loops.is_empty()
         });
         let unrolls = is_straight
-            && !self.request.is_draft
+            && !self.request.is_draft()
             && size + self.size(function) <= UNROLLED_SIZE
             && self.has_room_for(function);
         round[0].header.clone().filter(|_| !unrolls || self.chain().len() >= MAX_CHAIN)

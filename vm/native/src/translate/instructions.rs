@@ -11,9 +11,6 @@ use toyc_bytecode::Instr;
 use toyc_vm::Site;
 use toyc_vm::tier::{Kind, Value};
 
-/// Past this many IR instructions, the rest of a function is left to the interpreter.
-const MAX_SIZE: usize = 12_000;
-
 impl<'a> Translator<'a> {
     pub(super) fn instruction(&mut self, instr: &'a Instr) {
         if self.request.strategy == Strategy::Plain {
@@ -22,7 +19,7 @@ impl<'a> Translator<'a> {
         let seen = self.seen();
         let is_unsettled =
             matches!(*instr, Instr::NewRecord { shape, .. } if self.layout(shape).is_none());
-        if self.cursor.func.dfg.num_insts() > MAX_SIZE
+        if self.cursor.func.dfg.num_insts() > self.request.max_size()
             || (seen.is_none() && (needs_profile(instr) || is_unsettled))
         {
             return self.leave();

@@ -15,13 +15,15 @@ use crate::seen::Seen;
 use cranelift_codegen::cursor::{Cursor, CursorPosition};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{Block, Opcode};
-use toyc_bytecode::{Arith, Direction, Instr, Reg};
+use toyc_bytecode::{Arith, Direction, Instr, Operand, Reg};
 use toyc_vm::Site;
 use toyc_vm::tier::{Kind, Value};
 
 /// An innermost loop is copied, to share one check for interrupts, up to this many instructions.
 const UNROLLED_SIZE: usize = 48;
 const MAX_COPIES: usize = 4;
+/// Room for two base cases.
+const OPENING: usize = 4;
 
 /// A block that later code can jump back to.
 #[derive(Clone)]
@@ -54,7 +56,7 @@ impl<'a> Translator<'a> {
 
         let header = self.open_header(Some(this));
         let (is_bounded, boxed_floats) = (self.body().hoisted.is_bounded, self.boxed_floats);
-        let is_simple = !this.has_children && !this.makes_calls && !self.request.is_draft;
+        let is_simple = !this.has_children && !this.makes_calls && !self.request.is_draft();
         let unrolls = is_simple && !is_bounded && self.request.strategy == Strategy::Specialised;
         let copies = if unrolls { UNROLLED_SIZE / (this.end - this.header) } else { 1 };
         for copy in 0..copies.clamp(1, MAX_COPIES) {
@@ -77,9 +79,22 @@ impl<'a> Translator<'a> {
         let Site { function, pc } = self.site();
         match self.request.profile.header(Site { function, pc }) {
             _ if !self.body().facts.live(pc).contains(reg) => (Seen::ANYTHING, Seen::ANYTHING),
+            _ if self.is_tested_for_nil(reg) => (Seen::ANYTHING, Seen::ANYTHING),
             Some(seen) => (seen.always[reg.index()], seen.again[reg.index()]),
             None => (Seen::ANYTHING, Seen::ANYTHING),
         }
+    }
+
+    /// Whether the round starts by asking if `reg` is `nil`. Then it will be, at the end of a
+    /// chain that may be too long for the profile to have seen that.
+    fn is_tested_for_nil(&self, reg: Reg) -> bool {
+        let mut start = self.body().function.code[self.body().pc..].iter().take(OPENING);
+        start.any(|instr| match *instr {
+            Instr::JumpCompare { left, right: Operand::Const(constant), .. } => {
+                left == Operand::Reg(reg) && self.world.constants[constant].0 == Value::NIL.bits()
+            }
+            _ => false,
+        })
     }
 
     /// Whether some variable settles on a type only after the first round.

@@ -33,6 +33,7 @@ impl<'a> Translator<'a> {
             && (op != Arith::Add || only_infinity(a, b).is_none());
         if !is_mixed
             || self.request.strategy != Strategy::Specialised
+            || self.request.is_draft()
             || self.activation().declined.is_some()
             || self.body().hoisted.results.contains_key(&pc)
         {

@@ -60,8 +60,28 @@ pub struct Request<'a> {
     pub site: Site,
     pub strategy: Strategy,
     pub profile: &'a Profile,
-    /// Whether to keep the code small, so that it is ready soon.
-    pub is_draft: bool,
+    pub effort: Effort,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    /// Small code, which is ready soon.
+    Draft,
+    /// Gives up as soon as the code is so large that a draft should come first.
+    FullIfSmall,
+    Full,
+}
+
+impl Request<'_> {
+    fn is_draft(&self) -> bool {
+        self.effort == Effort::Draft
+    }
+
+    /// Past this many IR instructions, the rest of a function is left to the interpreter.
+    /// Cranelift gets through about five hundred in a millisecond.
+    fn max_size(&self) -> usize {
+        if self.effort == Effort::FullIfSmall { 700 } else { 12_000 }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -164,14 +184,20 @@ pub fn translate(
 ) -> Option<Translated> {
     can_translate(&world.program.functions[request.site.function]).then_some(())?;
     let (blank, mut escaping) = (func.clone(), Vec::new());
-    for _ in 0..MAX_ATTEMPTS {
-        match attempt(func, world, request, links, Some(&escaping)) {
+    for count in 0..=MAX_ATTEMPTS {
+        let known = (count < MAX_ATTEMPTS).then_some(&escaping[..]);
+        match attempt(func, world, request, links, known) {
+            _ if request.effort == Effort::FullIfSmall
+                && func.dfg.num_insts() > request.max_size() =>
+            {
+                break;
+            }
             Ok(translated) => return Some(translated),
             Err(escaped) => escaping.extend(escaped),
         }
         func.clone_from(&blank);
     }
-    attempt(func, world, request, links, None).ok()
+    None
 }
 
 /// Fails with the instructions whose objects have to be made after all.
@@ -205,7 +231,7 @@ fn attempt<'a>(
         boxed_floats: 0,
         unmade: Vec::new(),
         escaping,
-        out: Translated { is_draft: request.is_draft, ..Translated::default() },
+        out: Translated { is_draft: request.is_draft(), ..Translated::default() },
     };
     this.define_leaving();
 

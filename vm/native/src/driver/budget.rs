@@ -1,0 +1,61 @@
+//! How much a young run may spend on getting faster.
+//!
+//! A run may end just as its native code is ready, and then all that went into the code is lost.
+//! So each expense waits until the run has lasted many times as long as it will cost.
+
+use super::sampling::Span;
+use crate::tier::WARM_UP;
+use std::time::{Duration, Instant};
+
+/// A step of profiling takes about 60 ns.
+const AGE_PER_STEP: Duration = Duration::from_micros(2);
+
+/// An instruction's first step also has to make room for its profile.
+const STEPS_PER_DISCOVERY: usize = 4;
+
+/// Starting the compiler's thread and clearing up after it take about 0.4 ms.
+const AGE_TO_COMPILE: Duration = Duration::from_micros(4500);
+
+/// An instruction takes about 12 µs to compile, which slows the interpreter a little meanwhile.
+const AGE_PER_INSTRUCTION: Duration = Duration::from_micros(20);
+
+/// With fewer steps, a sweep would do little but mark and unmark.
+const MIN_STEPS: usize = 400;
+
+pub struct Budget {
+    started: Instant,
+    steps_taken: usize,
+}
+
+pub enum Allowance {
+    Nothing,
+    Sweep(Span),
+    Compile,
+}
+
+impl Budget {
+    /// The run has just warmed up.
+    pub fn start() -> Budget {
+        Budget { started: Instant::now(), steps_taken: 0 }
+    }
+
+    pub fn charge(&mut self, steps: usize) {
+        self.steps_taken += steps;
+    }
+
+    /// What the run can afford, with this many instructions in its profile.
+    pub fn allowance(&self, instructions: usize) -> Allowance {
+        let age = WARM_UP + self.started.elapsed();
+        let ripe_age = AGE_TO_COMPILE + AGE_PER_INSTRUCTION.mul_f64(instructions as f64);
+        if age >= ripe_age {
+            return Allowance::Compile;
+        }
+        let earned = age.div_duration_f64(AGE_PER_STEP) as usize;
+        let steps = earned.saturating_sub(self.steps_taken + STEPS_PER_DISCOVERY * instructions);
+        if steps < MIN_STEPS.max(instructions) {
+            return Allowance::Nothing;
+        }
+        let until = Some(self.started + (ripe_age - WARM_UP));
+        Allowance::Sweep(Span { steps, fuel: usize::MAX, until })
+    }
+}
