@@ -2,67 +2,81 @@
 
 use crate::markdown::{line, print_table};
 use crate::program::Program;
-use crate::runtime::Runtime::{Auto, Interpreter};
-use crate::timing::{Times, race};
+use crate::runtime::Runtime::{self, Auto, Interpreter};
+use crate::timing::{Times, median, race};
 use regex_lite::Regex;
 use std::convert::identity;
 use std::fs;
+use std::ops::Range;
 use std::path::Path;
 
-/// Seconds in the interpreter. Every program has drawn level long before this.
-const LONGEST: f64 = 0.04;
-/// A size is timed only if it takes this many times as long as the last one that was.
-const SPACING: f64 = 1.2;
+/// Seconds in the interpreter. Before these nothing is spent, and after them it has been won back.
+const WINDOW: Range<f64> = 0.004..0.025;
+
+/// Each size takes at least this many times as long as the one before.
+const SPACING: f64 = 1.12;
 
 pub fn print(programs: &[Program], runs: u16, scratch: &Path) -> Result<(), String> {
-    let headings = ["Program", "Interpreter, ms", "Default, ms", "Slower, %"];
+    let headings = ["Program", "Interpreter, ms", "Default, % slower"];
     let mut table = vec![headings.map(str::to_owned).to_vec()];
     for program in programs {
         let Some(full) = program.size else { continue };
         eprintln!("running {}", program.name);
         let number = Regex::new(&format!(r"\b{full}\b")).expect("the pattern is valid");
-        let time = |size: u32, runs: u16| {
+        let time = |size: u32, engines: &[Runtime]| {
             let text = number.replace_all(&program.text, size.to_string());
-            time_both(&text, runs, scratch).map_err(|why| format!("{}: {why}", program.name))
+            time_once(&text, engines, scratch).map_err(|why| format!("{}: {why}", program.name))
         };
-        // The worst of many noisy ratios is too high, so that size is timed afresh.
-        let times = time(worst_size(full, runs, time)?, runs.saturating_mul(5))?;
-        let figures = [times[&Interpreter] * 1e3, times[&Auto] * 1e3, loss(&times) * 100.0];
-        table.push(line(&program.name, figures.into_iter().map(Some), 1));
+        let sizes = sizes_in_window(full, |size| Ok(time(size, &[Interpreter])?[&Interpreter]))?;
+
+        // The sizes take turns too, so that a slow moment does not fall on just one.
+        let mut pairs: Vec<Vec<Times>> = vec![Vec::new(); sizes.len()];
+        for _ in 0..runs {
+            for (&size, pairs) in sizes.iter().zip(&mut pairs) {
+                pairs.push(time(size, &[Interpreter, Auto])?);
+            }
+        }
+        let worst = pairs.iter().map(|pairs| summarise(pairs)).max_by(|a, b| a[1].total_cmp(&b[1]));
+        table.extend(worst.map(|figures| line(&program.name, figures.into_iter().map(Some), 1)));
     }
     print_table("Each program at its worst size", &table);
     Ok(())
 }
 
-fn worst_size(
+fn sizes_in_window(
     full: u32,
-    runs: u16,
-    time: impl Fn(u32, u16) -> Result<Times, String>,
-) -> Result<u32, String> {
-    let (mut worst, mut last) = ((f64::MIN, full), 0.0);
-    let sizes = std::iter::successors(Some(1), |size: &u32| Some(size + size.div_ceil(16)));
-    for size in sizes.take_while(|&size| size <= full) {
-        if last > LONGEST {
-            break;
-        }
-        if time(size, 1)?[&Interpreter] > last * SPACING {
-            let times = time(size, runs)?;
-            last = times[&Interpreter];
-            if loss(&times) > worst.0 {
-                worst = (loss(&times), size);
+    time: impl Fn(u32) -> Result<f64, String>,
+) -> Result<Vec<u32>, String> {
+    let (mut sizes, mut wanted, mut size) = (Vec::new(), WINDOW.start, 1);
+    while size <= full && wanted < WINDOW.end {
+        // One run may be slow by chance.
+        let mut least = f64::MAX;
+        for _ in 0..3 {
+            if least > wanted {
+                least = least.min(time(size)?);
             }
         }
+        if least > wanted {
+            sizes.push(size);
+            wanted = least * SPACING;
+        }
+        size += size.div_ceil(16);
     }
-    Ok(worst.1)
+    Ok(sizes)
 }
 
-fn loss(times: &Times) -> f64 {
-    times[&Auto] / times[&Interpreter] - 1.0
+/// The interpreter's milliseconds, and the percentage that the default engine adds.
+fn summarise(pairs: &[Times]) -> [f64; 2] {
+    let of = |figure: fn(&Times) -> f64| median(pairs.iter().map(figure).collect());
+    [
+        of(|pair| pair[&Interpreter] * 1e3),
+        of(|pair| (pair[&Auto] / pair[&Interpreter] - 1.0) * 100.0),
+    ]
 }
 
-fn time_both(text: &str, runs: u16, scratch: &Path) -> Result<Times, String> {
+fn time_once(text: &str, engines: &[Runtime], scratch: &Path) -> Result<Times, String> {
     let path = scratch.join("short.toy");
     fs::write(&path, text).map_err(|error| error.to_string())?;
-    let entrants = [Interpreter, Auto].map(|by| Ok((by, by.prepare(&path, scratch)?)));
-    race(entrants.into_iter().collect::<Result<_, String>>()?, runs, None, identity)
+    let entrants = engines.iter().map(|&engine| Ok((engine, engine.prepare(&path, scratch)?)));
+    race(entrants.collect::<Result<_, String>>()?, 1, None, identity)
 }

@@ -54,7 +54,7 @@ pub fn output_of(command: &mut Command) -> Result<String, String> {
     }
 }
 
-fn median(mut samples: Vec<f64>) -> f64 {
+pub fn median(mut samples: Vec<f64>) -> f64 {
     samples.sort_by(f64::total_cmp);
     samples[(samples.len() - 1) / 2].midpoint(samples[samples.len() / 2])
 }

@@ -22,7 +22,7 @@ pub struct NativeTier {
 }
 
 /// A shorter run would feel even the cost of being profiled.
-pub const WARM_UP: Duration = Duration::from_micros(2500);
+pub const WARM_UP: Duration = Duration::from_micros(4000);
 
 impl NativeTier {
     pub fn new(mode: Mode) -> NativeTier {

@@ -7,17 +7,17 @@ use super::sampling::Span;
 use crate::tier::WARM_UP;
 use std::time::{Duration, Instant};
 
-/// A step of profiling takes about 60 ns.
-const AGE_PER_STEP: Duration = Duration::from_micros(2);
+/// A step of profiling takes 50 to 100 ns.
+const AGE_PER_STEP: Duration = Duration::from_micros(3);
 
 /// An instruction's first step also has to make room for its profile.
 const STEPS_PER_DISCOVERY: usize = 4;
 
-/// Starting the compiler's thread and clearing up after it take about 0.4 ms.
-const AGE_TO_COMPILE: Duration = Duration::from_micros(4500);
+/// Starting the compiler's thread and clearing up after it take up to 0.6 ms.
+const AGE_TO_COMPILE: Duration = Duration::from_micros(6500);
 
 /// An instruction takes about 12 µs to compile, which slows the interpreter a little meanwhile.
-const AGE_PER_INSTRUCTION: Duration = Duration::from_micros(20);
+const AGE_PER_INSTRUCTION: Duration = Duration::from_micros(25);
 
 /// With fewer steps, a sweep would do little but mark and unmark.
 const MIN_STEPS: usize = 400;
