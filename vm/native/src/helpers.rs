@@ -92,8 +92,18 @@ pub extern "C" fn slice(context: &mut Context, container: Value, from: Value, to
 
 /// Where the key's value is in the map; 0 if it has none, and `NONE` if the key is no key.
 pub extern "C" fn find(_: &mut Context, map: Value, key: Value) -> u64 {
-    let Some((map, key)) = map.as_map().zip(key.as_key()) else { return Value::NONE };
-    map.slot(key).map_or(0, |slot| slot.expose_provenance() as u64)
+    // A key on the heap takes calls to hash and compare. Apart from them, no register is saved.
+    #[inline(never)]
+    extern "C" fn find_object(map: Value, key: Value) -> u64 {
+        address_in(map, key)
+    }
+    #[inline(always)]
+    fn address_in(map: Value, key: Value) -> u64 {
+        let Some(map) = map.as_map() else { return Value::NONE };
+        let Some(key) = key.as_key() else { return Value::NONE };
+        map.slot(key).map_or(0, |slot| slot.expose_provenance() as u64)
+    }
+    if key.is_object() { find_object(map, key) } else { address_in(map, key) }
 }
 
 /// The next item of a list or string, with its next position as the answer; "unset" at the end.

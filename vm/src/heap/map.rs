@@ -35,8 +35,10 @@ impl Value {
         } else if self.as_short_text().is_some() || self.as_bool().is_some() {
             let product = u128::from(self.bits()) * u128::from(SPREAD);
             (product >> 64) as u64 ^ (product as u64 >> 32)
-        } else {
+        } else if self.is_object() {
             self.hash_object()?
+        } else {
+            return None;
         };
         Some(Key { value: self, hash })
     }
@@ -112,6 +114,7 @@ impl Map {
             if found == key.value || (key.value.is_object() && same_content(found, key.value)) {
                 return Ok(entry);
             }
+            std::hint::cold_path();
             // An odd stride visits every bucket, and leaves a run of neighbours at once.
             at = at.wrapping_add(
                 ((key.hash ^ key.hash >> 32).wrapping_mul(SPREAD) >> 33) as usize | 1,

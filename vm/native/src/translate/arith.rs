@@ -4,6 +4,7 @@ use super::Translator;
 use super::guards::Int;
 use super::infinities::only_infinity;
 use super::known::Place;
+use super::mixed::is_mixed;
 use super::state::{Range, Slot, Type};
 use crate::helpers;
 use crate::profile::InstrProfile;
@@ -73,7 +74,7 @@ impl<'a> Translator<'a> {
         }
         let (result, overflows) = self.checked(op, x, y);
         let not_ints = self.are_not_ints(x, y);
-        if a.only(Seen::NUMBERS) && b.only(Seen::NUMBERS) && !has_overflowed {
+        if is_mixed(op, a, b) && !has_overflowed {
             let on_floats = |this: &mut Self| {
                 let result = this.float_arith(op, (left, a), (right, b));
                 this.tagged(result)

@@ -13,25 +13,22 @@ use toyc_bytecode::{Arith, Instr, Reg};
 /// The most instructions that are translated twice.
 const MAX_COPIED: usize = 12;
 
+/// Whether both operands have been numbers, and the result has been now an integer, now a float.
+pub fn is_mixed(op: Arith, a: Seen, b: Seen) -> bool {
+    matches!(op, Arith::Add | Arith::Subtract | Arith::Multiply)
+        && [a, b].iter().all(|it| it.only(Seen::NUMBERS) && it.any(Seen::INTS))
+        && (a.any(Seen::FLOATS) || b.any(Seen::FLOATS))
+        && (op != Arith::Add || only_infinity(a, b).is_none())
+}
+
 impl<'a> Translator<'a> {
     /// Translates the instruction and those that use its result, if it is such arithmetic.
     /// Says whether it has.
     pub(super) fn split_by_result(&mut self, instr: &Instr, seen: &InstrProfile) -> bool {
-        let Instr::Arith {
-            op: op @ (Arith::Add | Arith::Subtract | Arith::Multiply),
-            dst,
-            left,
-            right,
-        } = *instr
-        else {
-            return false;
-        };
+        let Instr::Arith { op, dst, left, right } = *instr else { return false };
         let (pc, left, right) = (self.body().pc, self.operand(left), self.operand(right));
         let (a, b) = (left.likely(seen.operands[0]), right.likely(seen.operands[1]));
-        let is_mixed = [a, b].iter().all(|it| it.only(Seen::NUMBERS) && it.any(Seen::INTS))
-            && (a.any(Seen::FLOATS) || b.any(Seen::FLOATS))
-            && (op != Arith::Add || only_infinity(a, b).is_none());
-        if !is_mixed
+        if !is_mixed(op, a, b)
             || self.request.strategy != Strategy::Specialised
             || self.request.is_draft()
             || self.activation().declined.is_some()
