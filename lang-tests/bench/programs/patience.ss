@@ -1,0 +1,20 @@
+(import (chezscheme))
+(define (pile-for tops card low high)
+  (if (= low high)
+      low
+      (let ([middle (quotient (+ low high) 2)])
+        (if (< (vector-ref tops middle) card)
+            (pile-for tops card (+ middle 1) high)
+            (pile-for tops card low middle)))))
+(let rounds ([round 0] [seed 1] [total 0])
+  (if (= round 500)
+      (printf "~a\n" total)
+      (let ([tops (make-vector 10000)])
+        (let deal ([i 0] [seed seed] [piles 0])
+          (if (= i 10000)
+              (rounds (+ round 1) seed (+ total piles))
+              (let* ([seed (mod (* seed 48271) 2147483647)]
+                     [card (mod seed 1000000)]
+                     [pile (pile-for tops card 0 piles)])
+                (vector-set! tops pile card)
+                (deal (+ i 1) seed (max piles (+ pile 1)))))))))
