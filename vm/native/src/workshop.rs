@@ -15,7 +15,7 @@ use toyc_vm::Site;
 pub struct Job {
     pub site: Site,
     pub strategy: Strategy,
-    /// Only specialised code needs one.
+    /// General code needs none, and specialised code may make do with the last.
     pub profile: Option<Profile>,
     pub may_draft: bool,
 }

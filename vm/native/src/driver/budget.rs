@@ -22,6 +22,9 @@ const AGE_PER_INSTRUCTION: Duration = Duration::from_micros(25);
 /// With fewer steps, a sweep would do little but mark and unmark.
 const MIN_STEPS: usize = 400;
 
+/// Steps that may be taken ahead of time, to mend code that guesses wrong.
+const OVERDRAFT: usize = 10_000;
+
 pub struct Budget {
     started: Instant,
     steps_taken: usize,
@@ -43,15 +46,26 @@ impl Budget {
         self.steps_taken += steps;
     }
 
+    pub fn is_overdrawn(&self) -> bool {
+        self.steps_taken > self.steps_earned() + OVERDRAFT
+    }
+
+    fn age(&self) -> Duration {
+        WARM_UP + self.started.elapsed()
+    }
+
+    fn steps_earned(&self) -> usize {
+        self.age().div_duration_f64(AGE_PER_STEP) as usize
+    }
+
     /// What the run can afford, with this many instructions in its profile.
     pub fn allowance(&self, instructions: usize) -> Allowance {
-        let age = WARM_UP + self.started.elapsed();
         let ripe_age = AGE_TO_COMPILE + AGE_PER_INSTRUCTION.mul_f64(instructions as f64);
-        if age >= ripe_age {
+        if self.age() >= ripe_age {
             return Allowance::Compile;
         }
-        let earned = age.div_duration_f64(AGE_PER_STEP) as usize;
-        let steps = earned.saturating_sub(self.steps_taken + STEPS_PER_DISCOVERY * instructions);
+        let spent = self.steps_taken + STEPS_PER_DISCOVERY * instructions;
+        let steps = self.steps_earned().saturating_sub(spent);
         if steps < MIN_STEPS.max(instructions) {
             return Allowance::Nothing;
         }

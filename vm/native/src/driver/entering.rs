@@ -17,7 +17,7 @@ impl Driver {
         if self.mode == Mode::Eager
             && self.entries.get(&site).is_some_and(|entry| entry.compilations == 0)
         {
-            self.compile(vm, site, Strategy::General);
+            self.compile(vm, site, Strategy::General, None);
         }
         // Close to the depth limit, only the interpreter counts exactly enough.
         let has_room = frames_left(vm) > MAX_INLINED_FRAMES + 1;
@@ -83,7 +83,7 @@ impl Driver {
         let version = entry.version;
         let gambles = entry.unit.as_ref().map_or(&[][..], |unit| &unit.translated.gambles);
         let gamble = vm.site().filter(|site| gambles.contains(site));
-        self.follow(vm, self.pace.aftermath)?;
+        self.follow(vm)?;
         // If the program has done nothing new, it was the gamble that failed.
         if let Some(site) = gamble.filter(|_| is_due && self.profile.version == version) {
             self.profile.note_lost_gamble(site);
@@ -91,9 +91,9 @@ impl Driver {
         if is_due
             && self.profile.version != version
             && self.compiling != Some(departure.unit)
-            && !self.stale.contains(&departure.unit)
+            && self.stale.iter().all(|waiting| waiting.0 != departure.unit)
         {
-            self.stale.push(departure.unit);
+            self.stale.push_back((departure.unit, self.profile.version));
             self.install(vm);
         }
         Ok(())

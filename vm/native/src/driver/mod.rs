@@ -18,6 +18,7 @@ use crate::world::World;
 use budget::{Allowance, Budget};
 use foldhash::{HashMap, HashSet};
 use pace::{HASTY, Pace, STEADY};
+use std::collections::VecDeque;
 use std::sync::Arc;
 use toyc_bytecode::FuncId;
 use toyc_vm::tier::{Interpreter, Pause};
@@ -46,8 +47,10 @@ pub struct Driver {
     program_size: usize,
     /// The site that is being compiled.
     compiling: Option<Site>,
-    /// Units that are due to be compiled again.
-    stale: Vec<Site>,
+    /// Units that are due to be compiled again, each with the version of the profile that it needs.
+    stale: VecDeque<(Site, u64)>,
+    /// The version of the profile that the compiler has a copy of.
+    version_sent: u64,
     /// Slices to interpret before the next sweep.
     rest: usize,
     /// How many sweeps in a row have found nothing to compile.
@@ -98,7 +101,8 @@ impl Driver {
             profile: Profile::default(),
             program_size: program.functions.values().map(|it| it.code.len()).sum(),
             compiling: None,
-            stale: Vec::new(),
+            stale: VecDeque::new(),
+            version_sent: 0,
             rest: 0,
             fruitless: 0,
             candidates: HashSet::default(),
@@ -157,17 +161,24 @@ impl Driver {
             self.rest -= 1;
             return Ok(());
         }
-        let allowance = self.budget.as_ref().map(|budget| budget.allowance(self.profile.size()));
-        match allowance.unwrap_or(Allowance::Compile) {
+        match self.allowance() {
             Allowance::Nothing => Ok(()),
             Allowance::Sweep(span) => self.sweep(vm, span, Some(stack)).map(drop),
             Allowance::Compile => self.optimise(vm, Some(stack)),
         }
     }
 
+    fn allowance(&self) -> Allowance {
+        self.budget.as_ref().map_or(Allowance::Compile, |it| it.allowance(self.profile.size()))
+    }
+
     /// Compiles what a sweep finds. Sweeps that find nothing get rarer.
     fn optimise(&mut self, vm: &mut Interpreter, stack: Option<StackBounds>) -> Result<(), Stop> {
         let hot = self.sweep(vm, self.pace.sweep, stack)?;
+        // The sweep may have found far more code than the run can afford to compile.
+        if !matches!(self.allowance(), Allowance::Compile) {
+            return Ok(());
+        }
         let entry = |site: &Site| self.entries.get(site);
         let is_new = |site: &&Site| {
             entry(site).is_none_or(|it| !it.is_specialised() && it.compilations < MAX_COMPILATIONS)
@@ -179,7 +190,7 @@ impl Driver {
                 return Ok(());
             }
             (self.rest, self.fruitless) = (2, 0);
-            self.compile(vm, site, Strategy::Specialised);
+            self.compile(vm, site, Strategy::Specialised, Some(self.profile.clone()));
             return Ok(());
         }
         (self.rest, self.fruitless) = (16 << self.fruitless.min(8), self.fruitless + 1);
@@ -192,15 +203,22 @@ impl Driver {
         Ok(())
     }
 
-    fn compile(&mut self, vm: &mut Interpreter, site: Site, strategy: Strategy) {
-        let is_specialised = strategy == Strategy::Specialised;
+    /// With no `profile`, the compiler goes by the last one that it was given.
+    fn compile(
+        &mut self,
+        vm: &mut Interpreter,
+        site: Site,
+        strategy: Strategy,
+        profile: Option<Profile>,
+    ) {
+        self.version_sent = profile.as_ref().map_or(self.version_sent, |it| it.version);
         // Finished code that guesses wrong now and then is still better than a draft.
         let unit = self.entries.get(&site).and_then(|entry| entry.unit.as_ref());
         let is_urgent = unit.is_none_or(|unit| unit.translated.is_draft);
         self.compiler.submit(Job {
             site,
             strategy,
-            profile: is_specialised.then(|| self.profile.clone()),
+            profile,
             may_draft: is_urgent && self.mode == Mode::Auto && vm.depth() < MAX_DRAFT_DEPTH,
         });
         self.compiling = Some(site);
@@ -221,9 +239,11 @@ impl Driver {
             }
         }
         if self.compiling.is_none()
-            && let Some(site) = self.stale.pop()
+            && let Some((site, version)) = self.stale.pop_front()
         {
-            self.compile(vm, site, Strategy::Specialised);
+            // A large profile takes long to copy, and one copy serves all that was waiting for it.
+            let profile = (version > self.version_sent).then(|| self.profile.clone());
+            self.compile(vm, site, Strategy::Specialised, profile);
         }
         is_done
     }

@@ -4,6 +4,7 @@
 //! through each until it has nothing more to show, and unmarks it. An inner loop is soon back at
 //! full speed, and the rare code around it is still seen.
 
+use super::budget::Budget;
 use super::trips::INSTRUCTIONS_IN_A_DEPARTURE;
 use super::{Driver, Entry};
 use crate::analysis::entry_points;
@@ -55,8 +56,11 @@ struct Visits {
 }
 
 impl Driver {
-    /// Profiles the next `steps` instructions.
-    pub(super) fn follow(&mut self, vm: &mut Interpreter, steps: usize) -> Result<(), Stop> {
+    /// Profiles the instructions that come after an exit.
+    pub(super) fn follow(&mut self, vm: &mut Interpreter) -> Result<(), Stop> {
+        let is_overdrawn = self.budget.as_ref().is_some_and(Budget::is_overdrawn);
+        let steps = if is_overdrawn { TRAIL } else { self.pace.aftermath };
+        self.budget.iter_mut().for_each(|budget| budget.charge(steps));
         self.profile.interrupt();
         for _ in 0..steps {
             let Some(site) = vm.site() else { break };
