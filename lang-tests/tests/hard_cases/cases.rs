@@ -58,7 +58,24 @@ fn large_programs() -> Vec<Case> {
     let blocks = each(200, |n| " ".repeat(n) + ["if x > 0\n", "for i <= 1 to 1\n"][n % 2]);
     let blocks = format!("{blocks}{}x <= 54321\nreturn x", " ".repeat(200));
     let closures = format!("return ({}x + 54320){}", "y => ".repeat(200), "(0)".repeat(200));
+    // Each gives 3x, and one more in every hundredth round.
+    let workers = |count: usize| {
+        each(count, |n| {
+            let rare = format!("if x mod 100 = {} then return [s][0] + 1", n % 100);
+            format!(
+                "function g{n}(x)\n    s <= 0\n    for j <= 1 to 3 do s += x\n    {rare}\n    return s\n"
+            )
+        })
+    };
+    let rounds = |count: usize| {
+        let calls = each(count, |n| format!("    t += g{n}(i)\n"));
+        format!("t <= 0\nfor i <= 1 to 20000\n{calls}return t")
+    };
     vec![
+        case("100 hot functions", &rounds(100), Gives("60003020000")).and(&workers(100)).slow(),
+        case("20 hot functions among 3,000", &rounds(20), Gives("12000604000"))
+            .and(&workers(3000))
+            .slow(),
         case("a sum of 100,000 terms", &sum, Gives("100000")).slow(),
         case("5,000 else if", &format!("if x < 0\n    return 0\n{arms}"), Gives("34993")).slow(),
         case("1,000 locals", &locals, Gives("500500")),
