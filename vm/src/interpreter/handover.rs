@@ -27,7 +27,9 @@ impl Interpreter {
             let ops = self.routines[function].ops();
             // SAFETY: these are ops, and no step is running.
             ops.for_each(|op| unsafe { &mut *op }.mark(is_marked));
-            self.fuse(function);
+            if !is_marked {
+                self.fuse(function);
+            }
         }
     }
 

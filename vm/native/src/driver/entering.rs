@@ -17,7 +17,7 @@ impl Driver {
         if self.mode == Mode::Eager
             && self.entries.get(&site).is_some_and(|entry| entry.compilations == 0)
         {
-            self.compile(vm, site, Strategy::General, None);
+            self.compile(vm, site, Strategy::General, 0);
         }
         // Close to the depth limit, only the interpreter counts exactly enough.
         let has_room = frames_left(vm) > MAX_INLINED_FRAMES + 1;
@@ -41,7 +41,7 @@ impl Driver {
             Outcome::Left(departure) if departure.frames > 0 => {
                 // A recursion that overflows never returns, so all its frames are written out,
                 // which takes longer than interpreting it. That may happen only now and then.
-                if self.is_thrifty && is_near_overflow(vm) {
+                if self.is_thrifty() && is_near_overflow(vm) {
                     [site, departure.unit].into_iter().for_each(|site| self.shun(vm, site));
                     self.rest = self.rest.max(8 * departure.frames / self.pace.fuel);
                 }

@@ -34,11 +34,12 @@ const MAX_COMPILATIONS: u32 = 24;
 /// A draft has to leave in order to be replaced, which under more frames costs more than it saves.
 const MAX_DRAFT_DEPTH: usize = 10_000;
 
+/// Asks for the profile as it stands, since its counts grow even while its version does not.
+const LATEST: u64 = u64::MAX;
+
 pub struct Driver {
     mode: Mode,
     pace: &'static Pace,
-    /// Whether to keep out of native code that is slower than the interpreter.
-    is_thrifty: bool,
     entries: HashMap<Site, Entry>,
     /// The function entries and loop headers of the functions that have been profiled.
     headers: HashMap<FuncId, HashSet<usize>>,
@@ -57,7 +58,6 @@ pub struct Driver {
     fruitless: u32,
     /// Every site that a sweep has picked to be compiled.
     candidates: HashSet<Site>,
-    /// Only a thrifty driver keeps to one.
     budget: Option<Budget>,
     trips: Trips,
     /// Entries that are closed for now, because the trip has not been paying.
@@ -95,7 +95,6 @@ impl Driver {
         let mut driver = Driver {
             mode,
             pace,
-            is_thrifty,
             entries: HashMap::default(),
             headers: HashMap::default(),
             profile: Profile::default(),
@@ -119,6 +118,11 @@ impl Driver {
             entry_points(code).for_each(|pc| driver.set_open(vm, Site { function, pc }, true));
         }
         driver
+    }
+
+    /// Whether it keeps to a budget, and out of native code that is slower than the interpreter.
+    fn is_thrifty(&self) -> bool {
+        self.budget.is_some()
     }
 
     /// Leaves the interpreter as it was before there was a driver.
@@ -174,11 +178,12 @@ impl Driver {
 
     /// Compiles what a sweep finds. Sweeps that find nothing get rarer.
     fn optimise(&mut self, vm: &mut Interpreter, stack: Option<StackBounds>) -> Result<(), Stop> {
-        let hot = self.sweep(vm, self.pace.sweep, stack)?;
+        let visits = self.sweep(vm, self.pace.sweep, stack)?;
         // The sweep may have found far more code than the run can afford to compile.
         if !matches!(self.allowance(), Allowance::Compile) {
             return Ok(());
         }
+        let hot = self.rank(&visits);
         let entry = |site: &Site| self.entries.get(site);
         let is_new = |site: &&Site| {
             entry(site).is_none_or(|it| !it.is_specialised() && it.compilations < MAX_COMPILATIONS)
@@ -190,7 +195,7 @@ impl Driver {
                 return Ok(());
             }
             (self.rest, self.fruitless) = (2, 0);
-            self.compile(vm, site, Strategy::Specialised, Some(self.profile.clone()));
+            self.compile(vm, site, Strategy::Specialised, LATEST);
             return Ok(());
         }
         (self.rest, self.fruitless) = (16 << self.fruitless.min(8), self.fruitless + 1);
@@ -203,15 +208,13 @@ impl Driver {
         Ok(())
     }
 
-    /// With no `profile`, the compiler goes by the last one that it was given.
-    fn compile(
-        &mut self,
-        vm: &mut Interpreter,
-        site: Site,
-        strategy: Strategy,
-        profile: Option<Profile>,
-    ) {
-        self.version_sent = profile.as_ref().map_or(self.version_sent, |it| it.version);
+    /// The compiler is to have at least this `version` of the profile.
+    fn compile(&mut self, vm: &mut Interpreter, site: Site, strategy: Strategy, version: u64) {
+        // A large profile takes long to copy, and one copy serves all that was waiting for it.
+        let profile = (version > self.version_sent).then(|| {
+            self.version_sent = self.profile.version;
+            self.profile.clone()
+        });
         // Finished code that guesses wrong now and then is still better than a draft.
         let unit = self.entries.get(&site).and_then(|entry| entry.unit.as_ref());
         let is_urgent = unit.is_none_or(|unit| unit.translated.is_draft);
@@ -234,16 +237,14 @@ impl Driver {
             self.adopt(vm, done);
             is_done = true;
             // A draft gets to run, even where its revision takes no waiting for.
-            if !self.is_thrifty {
+            if !self.is_thrifty() {
                 break;
             }
         }
         if self.compiling.is_none()
             && let Some((site, version)) = self.stale.pop_front()
         {
-            // A large profile takes long to copy, and one copy serves all that was waiting for it.
-            let profile = (version > self.version_sent).then(|| self.profile.clone());
-            self.compile(vm, site, Strategy::Specialised, profile);
+            self.compile(vm, site, Strategy::Specialised, version);
         }
         is_done
     }
@@ -265,7 +266,7 @@ impl Driver {
                 self.context.table[site.function.as_u32() as usize] =
                     TableEntry { code: unit.code, exact_args };
             }
-            let is_worth_entering = !self.is_thrifty || !is_too_short(function);
+            let is_worth_entering = !self.is_thrifty() || !is_too_short(function);
             let entry = self.entries.entry(site).or_default();
             let compilations = (entry.compilations + u32::from(!is_revision)).max(1);
             *entry = Entry { unit: Some(unit), version, compilations, ..Entry::default() };

@@ -48,7 +48,7 @@ struct Sweep {
     visits: HashMap<Site, Visits>,
 }
 
-struct Visits {
+pub struct Visits {
     least_depth: usize,
     count: usize,
     /// The step at which the last was counted. The busiest header is the first to be unmarked.
@@ -71,13 +71,13 @@ impl Driver {
     }
 
     /// Profiles all that runs for a while, entering native code on the way if `stack` is given.
-    /// Gives the sites that are worth compiling, best first.
+    /// Gives the visits to the headers that may be worth compiling.
     pub(super) fn sweep(
         &mut self,
         vm: &mut Interpreter,
         span: Span,
         stack: Option<StackBounds>,
-    ) -> Result<Vec<Site>, Stop> {
+    ) -> Result<HashMap<Site, Visits>, Stop> {
         let skips = self.program_size <= MAX_MARKED;
         let mut sweep = Sweep { span, skips, steps: 0, fuel: 0, visits: HashMap::default() };
         let walks = vm.counts.stack_walks;
@@ -90,10 +90,11 @@ impl Driver {
         self.budget.iter_mut().for_each(|budget| budget.charge(sweep.steps + marked));
         result?;
         let work = sweep.steps.max(sweep.fuel * INSTRUCTIONS_PER_FUEL);
-        if self.is_thrifty && (vm.counts.stack_walks - walks) * INSTRUCTIONS_IN_A_DEPARTURE > work {
-            return Ok(Vec::new());
+        if self.is_thrifty() && (vm.counts.stack_walks - walks) * INSTRUCTIONS_IN_A_DEPARTURE > work
+        {
+            sweep.visits.clear();
         }
-        Ok(self.rank(&sweep.visits))
+        Ok(sweep.visits)
     }
 
     fn with_marks<T>(
@@ -194,9 +195,9 @@ impl Driver {
         self.headers.entry(function).or_insert_with(find).contains(&pc)
     }
 
-    /// Code for the outermost frame takes in the rest. A function that has been called is better
-    /// compiled whole, and one that was running all along from its busiest loop.
-    fn rank(&self, visits: &HashMap<Site, Visits>) -> Vec<Site> {
+    /// Best first. Code for the outermost frame takes in the rest. A function that has been called
+    /// is better compiled whole, and one that was running all along from its busiest loop.
+    pub(super) fn rank(&self, visits: &HashMap<Site, Visits>) -> Vec<Site> {
         let was_called = |site: &Site| visits.contains_key(&Site { pc: 0, ..*site });
         let is_whole = |site: &Site| {
             self.entries.get(&Site { pc: 0, ..*site }).is_some_and(Entry::is_specialised)
