@@ -36,6 +36,7 @@ impl Value {
             let product = u128::from(self.bits()) * u128::from(SPREAD);
             (product >> 64) as u64 ^ (product as u64 >> 32)
         } else if self.is_object() {
+            // Testing here lets an inlined `find` drop its comparison of contents for other keys.
             self.hash_object()?
         } else {
             return None;
@@ -200,9 +201,7 @@ impl Heap {
         let entries = self.allocate_zeroed(Kind::Array, 2 * capacity)?;
         // Collisions cost a small table more than the room to avoid them does.
         let buckets = if capacity <= 1 << 13 { 4 * capacity } else { 2 * capacity };
-        // A bucket is read before it is written, so a page that the system zeroed would fault twice.
-        let table = self.allocate(Kind::Bytes, 0, buckets / 2)?;
-        (0..buckets / 2).for_each(|word| table.init(word, Value::size(0)));
+        let table = self.allocate_zeroed(Kind::Bytes, buckets / 2)?;
         self.store(map.0, Map::ENTRIES, entries.value());
         self.store(map.0, Map::TABLE, table.value());
         map.0.init(Map::MASK, Value::size(buckets - 1));
