@@ -25,6 +25,7 @@ impl Driver {
             self.set_open(vm, site, false);
             return Ok(false);
         };
+        self.trips.begin();
         let outcome = match has_room {
             true => self.context.enter(vm, unit, stack),
             false => vm

@@ -21,19 +21,31 @@ pub fn is_too_short(function: &Function) -> bool {
 /// The clock is read whenever trips have cost this much.
 const WORTH_A_LOOK: Duration = Duration::from_micros(50);
 
-/// Measures how much of the time goes on getting in and out of native code.
+/// Weighs the cost of going in and out of native code against the time that is spent there.
 #[derive(Default)]
 pub struct Trips {
     cost: Duration,
+    /// When that began to add up, moved on by what the interpreter has run after departures.
     since: Option<Instant>,
+    /// When native code left, if it has not been entered again.
+    left_at: Option<Instant>,
 }
 
 impl Trips {
-    /// Notes a trip, and says whether the latest ones have come so fast that going in and out
-    /// must have taken much of their time.
+    pub fn begin(&mut self) {
+        if let Some(left_at) = self.left_at.take() {
+            self.since = self.since.map(|since| since + left_at.elapsed());
+        }
+    }
+
+    /// Notes how a trip has ended, and says whether the latest ones have been so short that going
+    /// in and out must have taken much of their time.
     pub fn are_wasteful(&mut self, outcome: &Outcome) -> bool {
         self.cost += Duration::from_nanos(match outcome {
-            Outcome::Left(departure) => 800 + 40 * departure.frames as u64,
+            Outcome::Left(departure) => {
+                self.left_at = Some(Instant::now());
+                800 + 40 * departure.frames as u64
+            }
             _ => 80,
         });
         if self.cost < WORTH_A_LOOK {
