@@ -16,27 +16,46 @@ const WINDOW: Range<f64> = 0.004..0.025;
 /// Each size takes at least this many times as long as the one before.
 const SPACING: f64 = 1.12;
 
+/// A program at one size, and its times so far.
+struct Trial {
+    text: String,
+    pairs: Vec<Times>,
+}
+
 pub fn print(programs: &[Program], runs: u16, scratch: &Path) -> Result<(), String> {
-    let headings = ["Program", "Interpreter, ms", "Default, % slower"];
-    let mut table = vec![headings.map(str::to_owned).to_vec()];
+    let time = |program: &Program, text: &str, engines: &[Runtime]| {
+        time_once(text, engines, scratch).map_err(|why| format!("{}: {why}", program.name))
+    };
+    let mut all: Vec<(&Program, Vec<Trial>)> = Vec::new();
     for program in programs {
         let Some(full) = program.size else { continue };
-        eprintln!("running {}", program.name);
+        eprintln!("sizing {}", program.name);
         let number = Regex::new(&format!(r"\b{full}\b")).expect("the pattern is valid");
-        let time = |size: u32, engines: &[Runtime]| {
-            let text = number.replace_all(&program.text, size.to_string());
-            time_once(&text, engines, scratch).map_err(|why| format!("{}: {why}", program.name))
-        };
-        let sizes = sizes_in_window(full, |size| Ok(time(size, &[Interpreter])?[&Interpreter]))?;
+        let text = |size: u32| number.replace_all(&program.text, size.to_string()).into_owned();
+        let sizes = sizes_in_window(full, |size| {
+            Ok(time(program, &text(size), &[Interpreter])?[&Interpreter])
+        })?;
+        all.push((
+            program,
+            sizes.into_iter().map(|size| Trial { text: text(size), pairs: Vec::new() }).collect(),
+        ));
+    }
 
-        // The sizes take turns too, so that a slow moment does not fall on just one.
-        let mut pairs: Vec<Vec<Times>> = vec![Vec::new(); sizes.len()];
-        for _ in 0..runs {
-            for (&size, pairs) in sizes.iter().zip(&mut pairs) {
-                pairs.push(time(size, &[Interpreter, Auto])?);
+    // All take turns, so that a few seconds in which the machine is busy do not fall on just one.
+    for run in 1..=runs {
+        eprintln!("run {run} of {runs}");
+        for (program, trials) in &mut all {
+            for trial in trials {
+                trial.pairs.push(time(program, &trial.text, &[Interpreter, Auto])?);
             }
         }
-        let worst = pairs.iter().map(|pairs| summarise(pairs)).max_by(|a, b| a[1].total_cmp(&b[1]));
+    }
+
+    let headings = ["Program", "Interpreter, ms", "Default, % slower"];
+    let mut table = vec![headings.map(str::to_owned).to_vec()];
+    for (program, trials) in all {
+        let worst =
+            trials.iter().map(|it| summarise(&it.pairs)).max_by(|a, b| a[1].total_cmp(&b[1]));
         table.extend(worst.map(|figures| line(&program.name, figures.into_iter().map(Some), 1)));
     }
     print_table("Each program at its worst size", &table);
