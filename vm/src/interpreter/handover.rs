@@ -101,6 +101,7 @@ impl Interpreter {
                 self.fp = self.fp.add(offset);
                 *Link::of(self.fp) = Link::to(self.ip);
                 self.depth += 1;
+                self.counts.peak_depth = self.counts.peak_depth.max(self.depth);
             }
             if discard {
                 Link::of(self.fp).discard_result();

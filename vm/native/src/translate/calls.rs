@@ -140,7 +140,7 @@ impl<'a> Translator<'a> {
                 self.replace_body(id, &inputs, discards);
             }
             None if self.inlines(id) => {
-                self.count_new_frame(self.activations.len());
+                self.count_new_frame();
                 self.inline(id, &inputs, None);
             }
             _ => {
@@ -184,11 +184,7 @@ impl<'a> Translator<'a> {
     }
 
     fn count(&mut self, tail: Tail) {
-        if tail.is_some() {
-            self.count_tail_call()
-        } else {
-            self.count_new_frame(self.activations.len())
-        }
+        if tail.is_some() { self.count_tail_call() } else { self.count_new_frame() }
     }
 
     fn code_of(&mut self, function: FuncId) -> Code {
@@ -217,6 +213,7 @@ impl<'a> Translator<'a> {
         seen: &InstrProfile,
     ) {
         let frames = self.activations.len() - usize::from(tail.is_some());
+        self.note_depth(frames);
         let mut args = vec![self.depth_above(frames)];
         args.extend(inputs.iter().map(|&slot| self.tagged(slot)));
         args.resize(params + 2, self.word(0));
@@ -326,6 +323,7 @@ impl<'a> Translator<'a> {
             self.state = None;
             return;
         };
+        self.note_depth(caller + 1);
         self.set_result(caller, result);
         self.resume_in(caller, self.activations[caller].body.pc + 1);
     }
@@ -346,6 +344,7 @@ impl<'a> Translator<'a> {
         else {
             return self.leave();
         };
+        self.note_depth(self.activations.len() - 1);
         self.state().slots.truncate(base + usize::from(function.registers));
         self.state().slots[base + handler.dst.index()] = Some(value);
         self.resume_in(index, handler.target.pc());
@@ -373,10 +372,26 @@ impl<'a> Translator<'a> {
         let replaced = std::mem::replace(self.body_mut(), body);
         self.begin_body(inputs);
         match header {
-            Some(header) => self.close_header(&header, true),
+            Some(header) => self.go_round(&header, inputs),
             None => self.run_body(),
         }
         *self.body_mut() = replaced;
+    }
+
+    /// A recursion on its way back up often tail-calls its base case, and need not loop for that.
+    fn go_round(&mut self, header: &Header, inputs: &[Slot]) {
+        if self.peels_base_case() {
+            self.activation().declined = Some(Vec::new());
+            self.walk(0, None);
+            let declined = self.activation().declined.take().unwrap_or_default();
+            self.merge(declined);
+            if self.state.is_none() {
+                return;
+            }
+            self.begin_body(inputs);
+            self.body_mut().pc = 0;
+        }
+        self.close_header(header, true);
     }
 
     pub(super) fn new_body(&self, id: FuncId, discards: bool, budget: usize) -> Body<'a> {

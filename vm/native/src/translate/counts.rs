@@ -31,13 +31,15 @@ const TAIL_CALLS: usize = 1;
 const OFFSETS: [usize; 2] = [offset_of!(Counts, new_frames), offset_of!(Counts, tail_calls)];
 
 impl Translator<'_> {
-    /// Counts a call that makes a frame this far `above` the outermost.
-    pub(super) fn count_new_frame(&mut self, above: usize) {
-        if !self.world.counts {
-            return;
-        }
-        self.state().tally.unwritten[NEW_FRAMES].fixed += 1;
-        if above <= self.state().tally.reached {
+    pub(super) fn count_new_frame(&mut self) {
+        self.state().tally.unwritten[NEW_FRAMES].fixed += u32::from(self.world.counts);
+    }
+
+    /// Raises the peak to a frame this far `above` the outermost. That is put off until the frame
+    /// ends or is out of this code's sight, so a descent through inlined calls tests only once.
+    /// An exit needs no test, because writing its frames out raises the peak.
+    pub(super) fn note_depth(&mut self, above: usize) {
+        if !self.world.counts || above <= self.state().tally.reached {
             return;
         }
         let address = self.world.addresses.counts + offset_of!(Counts, peak_depth);

@@ -77,6 +77,14 @@ impl Translator<'_> {
             && self.returns_within(function, 0, BASE_CASE)
     }
 
+    /// Whether the function that a loop of tail calls has come back to also calls itself outright.
+    pub(super) fn peels_base_case(&self) -> bool {
+        let function = self.body().id;
+        let is_recursion = |instr: &Instr| matches!(instr, Instr::Call { callee, .. } if *callee == Callee::Direct(function));
+        self.inlines_base_case(function)
+            && self.used_code(function).any(|(_, instr)| is_recursion(instr))
+    }
+
     /// Whether a `return` that has been seen to run is that near, past nothing that has an effect.
     fn returns_within(&self, function: FuncId, pc: usize, steps: usize) -> bool {
         if steps == 0
