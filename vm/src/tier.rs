@@ -5,7 +5,7 @@
 pub use crate::fault::{Fault, Outcome};
 pub use crate::heap::{Header, Heap, Kind, Layout, List, Object, Text, WORD, prefer_huge_pages};
 pub use crate::interpreter::{Counts, Interpreter, Pause};
-pub use crate::ops::{Target, float_arith};
+pub use crate::ops::{Target, Type as ValueType, float_arith};
 pub use crate::runtime::Runtime;
 pub use crate::value::Value;
 

@@ -164,7 +164,7 @@ impl Value {
     }
 
     #[inline]
-    pub(crate) fn short_text(text: &str) -> Option<Value> {
+    pub fn short_text(text: &str) -> Option<Value> {
         let (bytes, len) = (text.as_bytes(), text.len());
         // Reads that may overlap are quicker than a loop of unknown length.
         let at = |index: usize| u64::from(bytes[index]) << (8 * index);

@@ -17,7 +17,8 @@ pub use arith::float_arith;
 pub(crate) use arith::int_arith;
 pub use call::Target;
 pub(crate) use compare::holds;
-pub(crate) use types::{Type, condition};
+pub use types::Type;
+pub(crate) use types::condition;
 
 use crate::fault::{Fault, Outcome};
 use crate::heap::Kind;

@@ -21,20 +21,27 @@ impl Type {
     pub const COUNT: usize = Type::Function as usize + 1;
 
     pub fn of(value: Value) -> Type {
-        match value.as_object().map(|object| object.header().kind()) {
-            Some(Kind::BigInt) => Type::Integer,
-            Some(Kind::Float) => Type::Float,
-            Some(Kind::Text) => Type::String,
-            Some(Kind::List) => Type::List,
-            Some(Kind::Map) => Type::Map,
-            Some(Kind::Record | Kind::FloatRecord) => Type::Record,
-            Some(Kind::Function) => Type::Function,
+        match value.as_object() {
+            Some(object) => Type::of_kind(object.header().kind()),
             None if value.is_int() => Type::Integer,
             None if value.is_float() => Type::Float,
             None if value.as_bool().is_some() => Type::Boolean,
             None if value.as_text().is_some() => Type::String,
             None if value.as_builtin().is_some() => Type::Function,
-            None | Some(Kind::Array | Kind::Bytes | Kind::Cell) => Type::Nil,
+            None => Type::Nil,
+        }
+    }
+
+    pub fn of_kind(kind: Kind) -> Type {
+        match kind {
+            Kind::BigInt => Type::Integer,
+            Kind::Float => Type::Float,
+            Kind::Text => Type::String,
+            Kind::List => Type::List,
+            Kind::Map => Type::Map,
+            Kind::Record | Kind::FloatRecord => Type::Record,
+            Kind::Function => Type::Function,
+            Kind::Array | Kind::Bytes | Kind::Cell => Type::Nil,
         }
     }
 

@@ -6,6 +6,7 @@ use super::guards::{HEADER_OFFSET, Int, field_offset};
 use super::known::Place;
 use super::state::{Range, Slot, Type};
 use super::strings::is_text;
+use super::type_tests::known_name;
 use crate::context::Context;
 use crate::helpers;
 use crate::profile::InstrProfile;
@@ -113,7 +114,7 @@ impl Translator<'_> {
                 self.require(holds, true);
                 Slot::word(Value::NIL)
             }
-            (Builtin::Type, &[value]) => self.type_name(value),
+            (Builtin::Type, &[value]) => known_name(value).unwrap_or_else(|| self.type_name(value)),
             _ => self.call_builtin(builtin, args),
         }
     }

@@ -99,6 +99,11 @@ impl Translator<'_> {
         self.test(IntCC::NotEqual, tag, (Value::NIL.bits() & 0b111) as i64)
     }
 
+    pub(super) fn is_not_ascii(&mut self, word: ir::Value) -> ir::Value {
+        let tag = self.cursor.ins().band_imm_s(word, Value::SHORT_ASCII_MASK as i64);
+        self.test(IntCC::NotEqual, tag, Value::SHORT_TEXT_TAG as i64)
+    }
+
     /// An integer. If it has to be tested at all, it is tested for the range that has been `seen`.
     pub(super) fn int(&mut self, slot: Slot, seen: Seen) -> Int {
         match slot.ty() {
@@ -281,8 +286,7 @@ impl Translator<'_> {
         let slot = self.current(slot);
         let word = self.tagged(slot);
         if slot.ty() != Type::Ascii {
-            let tag = self.cursor.ins().band_imm_s(word, Value::SHORT_ASCII_MASK as i64);
-            let is_other = self.test(IntCC::NotEqual, tag, Value::SHORT_TEXT_TAG as i64);
+            let is_other = self.is_not_ascii(word);
             self.leave_if(is_other);
             if slot.ty() == Type::Any {
                 self.learn(word, Slot::Held(word, Type::Ascii));

@@ -30,7 +30,10 @@ impl<'a> Translator<'a> {
             ..InstrProfile::default()
         });
         self.age_exit();
-        if !self.avoid_branch(&seen) && !self.split_by_result(instr, &seen) {
+        if !self.avoid_branch(&seen)
+            && !self.split_by_result(instr, &seen)
+            && !self.split_by_type(instr, &seen)
+        {
             self.carry_out(instr, seen);
         }
     }

@@ -29,6 +29,7 @@ mod records;
 mod state;
 mod strings;
 mod survey;
+mod type_tests;
 mod unmade;
 
 use crate::analysis::Facts;
