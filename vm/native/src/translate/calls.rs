@@ -378,7 +378,7 @@ impl<'a> Translator<'a> {
         *self.body_mut() = replaced;
     }
 
-    /// A recursion on its way back up often tail-calls its base case, and need not loop for that.
+    /// Ends the path of a tail call that has come back to `header`.
     fn go_round(&mut self, header: &Header, inputs: &[Slot]) {
         if self.peels_base_case() {
             self.activation().declined = Some(Vec::new());

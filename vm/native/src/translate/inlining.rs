@@ -4,7 +4,7 @@ use super::calls::function_of;
 use super::loops::Header;
 use super::{MAX_INLINED_FRAMES, MAX_REGISTERS, Strategy, Translator};
 use crate::analysis::is_call;
-use toyc_bytecode::{Builtin, Callee, FuncId, Instr};
+use toyc_bytecode::{Callee, FuncId, Instr};
 use toyc_vm::Site;
 
 /// How many instructions a unit inlines, roughly. Each body shares what it leaves among its calls.
@@ -16,8 +16,6 @@ const MAX_SIZE: usize = 5000;
 /// A tail loop is copied, to share one check for interrupts, up to this many instructions.
 const UNROLLED_SIZE: usize = 48;
 const MAX_CHAIN: usize = 12;
-/// How many instructions a base case may take, its test and its `return` included.
-const BASE_CASE: usize = 4;
 
 impl Translator<'_> {
     pub(super) fn budget(&self) -> usize {
@@ -25,7 +23,7 @@ impl Translator<'_> {
     }
 
     /// The function's instructions that have been seen to run.
-    fn used_code(&self, function: FuncId) -> impl Iterator<Item = (Site, &Instr)> {
+    pub(super) fn used_code(&self, function: FuncId) -> impl Iterator<Item = (Site, &Instr)> {
         let code = self.world.program.functions[function].code.iter().enumerate();
         code.map(move |(pc, instr)| (Site { function, pc }, instr))
             .filter(|&(site, _)| self.seen_at(site).is_some())
@@ -48,7 +46,7 @@ impl Translator<'_> {
         budget.saturating_sub(self.size(function)) / inlined.count().max(1)
     }
 
-    fn has_room_for(&self, function: FuncId) -> bool {
+    pub(super) fn has_room_for(&self, function: FuncId) -> bool {
         let registers = self.state.as_ref().map_or(0, |state| state.slots.len());
         self.request.strategy == Strategy::Specialised
             && self.cursor.func.dfg.num_insts() < MAX_SIZE
@@ -67,70 +65,6 @@ impl Translator<'_> {
 
     pub(super) fn inlines(&self, function: FuncId) -> bool {
         self.activations.len() < MAX_INLINED_FRAMES && self.is_affordable(function)
-    }
-
-    /// Half of a recursion's calls can be of its base case, which costs less than the call.
-    pub(super) fn inlines_base_case(&self, function: FuncId) -> bool {
-        self.activations.len() <= MAX_INLINED_FRAMES
-            && !self.request.is_draft()
-            && self.has_room_for(function)
-            && self.returns_within(function, 0, BASE_CASE)
-    }
-
-    /// Whether the function that a loop of tail calls has come back to also calls itself outright.
-    pub(super) fn peels_base_case(&self) -> bool {
-        let function = self.body().id;
-        let is_recursion = |instr: &Instr| matches!(instr, Instr::Call { callee, .. } if *callee == Callee::Direct(function));
-        self.inlines_base_case(function)
-            && self.used_code(function).any(|(_, instr)| is_recursion(instr))
-    }
-
-    /// Whether a `return` that has been seen to run is that near, past nothing that has an effect.
-    fn returns_within(&self, function: FuncId, pc: usize, steps: usize) -> bool {
-        if steps == 0
-            || self.seen_at(Site { function, pc }).is_none()
-            || self.world.facts(function).is_in_loop(pc)
-        {
-            return false;
-        }
-        let instr = &self.world.program.functions[function].code[pc];
-        match instr {
-            Instr::Return { .. } | Instr::ReturnNothing => true,
-            Instr::Jump { .. }
-            | Instr::JumpIf { .. }
-            | Instr::JumpCompare { .. }
-            | Instr::Move { .. }
-            | Instr::Arith { .. }
-            | Instr::GetField { .. }
-            | Instr::GetCapture { .. }
-            | Instr::GetGlobal { .. }
-            | Instr::Builtin { builtin: Builtin::Len | Builtin::Type, spread: false, .. }
-            | Instr::NewRecord { .. } => {
-                let mut next = instr
-                    .falls_through()
-                    .then_some(pc + 1)
-                    .into_iter()
-                    .chain(instr.target().map(|it| it.pc()));
-                next.any(|next| self.returns_within(function, next, steps - 1))
-            }
-            _ => false,
-        }
-    }
-
-    /// In a base case that is being inlined, gives up a path that does not lead to it.
-    pub(super) fn declines(&mut self) -> bool {
-        let Site { function, pc } = self.site();
-        let leads_on = |this: &Self| {
-            this.returns_within(function, pc, if pc == 0 { BASE_CASE } else { BASE_CASE - 1 })
-        };
-        if self.activation().declined.is_none() || leads_on(self) {
-            return false;
-        }
-        let base = self.activation().base;
-        self.state().slots.truncate(base);
-        let edge = self.suspend();
-        self.activation().declined.get_or_insert_default().extend(edge);
-        true
     }
 
     /// Whether a tail call of `function` stays within this code.

@@ -7,6 +7,7 @@
 
 mod allocation;
 mod arith;
+mod base_cases;
 mod branchless;
 mod builtins;
 mod calls;
