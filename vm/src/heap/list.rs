@@ -131,6 +131,10 @@ impl Heap {
     /// A list of `items`, `times` over.
     pub(crate) fn repeat_list(&mut self, items: &[Value], times: usize) -> Outcome {
         let len = items.len().saturating_mul(times);
+        if items.iter().all(|&item| item == Value::size(0)) {
+            let array = self.allocate_zeroed(Kind::Array, len)?;
+            return self.wrap_array(array);
+        }
         let array = self.allocate(Kind::Array, 0, len)?;
         match *items {
             [item] => (0..len).for_each(|index| array.init(index, item)),

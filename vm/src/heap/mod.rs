@@ -143,16 +143,18 @@ impl Heap {
         match (fields < LARGE).then(|| self.bump(1 + fields)).flatten() {
             // SAFETY: `bump` made the room.
             Some(address) => Ok(unsafe { Object::place(address, Header::new(kind, id, fields)) }),
-            None => self.allocate_slowly(kind, id, fields),
+            None => self.allocate_slowly(kind, id, fields, Region::new),
         }
     }
 
     /// An object whose fields are all zero, which as a value is the integer 0.
-    ///
-    /// The system's own zeros would not do. A page of them that is read and then written faults
-    /// twice, and the second fault has to interrupt the processor of every other thread.
     #[inline]
     fn allocate_zeroed(&mut self, kind: Kind, fields: usize) -> Outcome<Object> {
+        // A page of the system's zeros faults when it is read, as by the collector, and again when
+        // it is written. The second fault interrupts other threads, so only huge pages are worth it.
+        if fields >= system::HUGE_RANGE / WORD && !self.allocating_permanently {
+            return self.allocate_slowly(kind, 0, fields, Region::zeroed);
+        }
         let object = self.allocate(kind, 0, fields)?;
         // SAFETY: the object has this many fields.
         unsafe { object.slot(0).write_bytes(0, fields) };
@@ -160,7 +162,13 @@ impl Heap {
     }
 
     #[cold]
-    fn allocate_slowly(&mut self, kind: Kind, id: u32, fields: usize) -> Outcome<Object> {
+    fn allocate_slowly(
+        &mut self,
+        kind: Kind,
+        id: u32,
+        fields: usize,
+        large: fn(usize) -> Option<Region>,
+    ) -> Outcome<Object> {
         if fields > Header::MAX_FIELDS {
             return Err(Fault::out_of_memory());
         }
@@ -171,7 +179,7 @@ impl Heap {
         } else if fields >= LARGE {
             self.check_size(words * WORD)?;
             header.0 |= Header::PINNED;
-            self.large.push(Region::new(words).ok_or_else(Fault::out_of_memory)?);
+            self.large.push(large(words).ok_or_else(Fault::out_of_memory)?);
             self.outside += words * WORD;
             self.charge(words * WORD);
             self.large[self.large.len() - 1].start()

@@ -20,6 +20,11 @@ impl Region {
         Region::with(words, |layout| unsafe { System.alloc(layout) })
     }
 
+    pub fn zeroed(words: usize) -> Option<Region> {
+        // SAFETY: the layout is not empty.
+        Region::with(words, |layout| unsafe { System.alloc_zeroed(layout) })
+    }
+
     /// Changes the size and keeps the contents, which may move.
     pub fn resize(&mut self, words: usize) -> Option<()> {
         let moved = match layout(self.words) {

@@ -39,14 +39,17 @@ fn address_space() -> Option<usize> {
     None
 }
 
-/// Faulting in a large range 4 KiB at a time costs more than filling it. A smaller one is left
-/// alone: in a virtual machine a fresh huge page can take milliseconds, which a short run feels.
+/// In bytes. A smaller range is left in small pages: in a virtual machine a fresh huge page can take
+/// milliseconds, which a short run feels.
+pub const HUGE_RANGE: usize = 24 << 20;
+
+/// Faulting in a large range 4 KiB at a time costs more than filling it.
 ///
 /// # Safety
 /// The caller must own the range.
 #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
 pub unsafe fn prefer_huge_pages(start: *mut u8, bytes: usize) {
-    if bytes < 24 << 20 {
+    if bytes < HUGE_RANGE {
         return;
     }
     // Whole pages are advised, so that the mapping stays in one piece and can still be resized.
