@@ -70,6 +70,9 @@ impl Generator {
                 _ => {}
             }
             g.line(&format!("if n <= 0 then return{base}"));
+            if g.one_in(4) {
+                g.template(&format!("if n < 3 and ($b or $b) then return{base}"));
+            }
             if g.one_in(5) {
                 g.nested_function();
             }
@@ -148,6 +151,8 @@ impl Generator {
             "if $b then return @\nreturn @",
             "for once in $l\n    if $b then return @\nreturn @",
             "stored <= @\nreturn stored",
+            "if $b then return @\nstored <= @\nreturn stored",
+            "if n mod 3 == 1 then return @\nstored <= @\nreturn stored",
             "try\n    return @\ncatch\n    return ?",
             "try\n    if $b then raise n\ncatch\n    return @\nreturn @",
         ];

@@ -24,6 +24,7 @@ impl Generator {
             },
             20 => self.change_type(),
             21 if self.one_in(4) => self.declare_on_one_path(),
+            21 if self.one_in(3) => self.sort_by_type(),
             21 => self.assign(),
             22..25 => {
                 let header = self.fill("if $b", 2);
@@ -87,6 +88,31 @@ impl Generator {
         let change = self.pick(&["+= 0.5", "+= $E", "<= $i"]);
         let condition = self.rare_condition();
         self.template(&format!("if {condition} then {} {change}", target.name));
+    }
+
+    /// Goes through values of several types, and uses each as its type allows.
+    fn sort_by_type(&mut self) {
+        const USES: &[(&str, &str)] = &[
+            ("integer", "@ mod 7"),
+            ("float", "len(str(@))"),
+            ("string", "len(@)"),
+            ("list", "len(@)"),
+            ("map", "len(@)"),
+            ("record", "@.key mod 7"),
+            ("nil", "1"),
+        ];
+        let [sum, item] = ["v", "x"].map(|prefix| self.fresh_name(prefix));
+        self.line(&format!("{sum} <= 0"));
+        let header = self.fill(&format!("for {item} in [$a, $a, $a, $a]"), 1);
+        self.block(&header, |g| {
+            for _ in 0..3 {
+                let (name, value) = g.pick(USES);
+                let value = value.replace('@', &item);
+                g.line(&format!("if type({item}) == \"{name}\" then {sum} += {value}"));
+            }
+        });
+        self.spend(12);
+        self.bind(&sum, Type::Integer, true);
     }
 
     fn rare_condition(&mut self) -> String {
