@@ -1,6 +1,6 @@
 //! Cranelift: from IR to code that can be called.
 
-use crate::context::Trampoline;
+use crate::context::{MAX_FRAME_BYTES, Trampoline};
 use crate::translate::{self, Links, Request, Strategy, Translated};
 use crate::world::World;
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
@@ -30,6 +30,14 @@ pub struct Unit {
     pub strategy: Strategy,
     pub code: usize,
     pub trampoline: Trampoline,
+    pub translated: Translated,
+}
+
+/// A unit whose code cannot be run yet.
+pub struct Unlinked {
+    site: Site,
+    strategy: Strategy,
+    id: CodeId,
     pub translated: Translated,
 }
 
@@ -68,6 +76,7 @@ impl Backend {
             ("enable_verifier", verify),
             ("enable_probestack", "true"),
             ("probestack_strategy", "inline"),
+            ("log2_min_function_alignment", "6"),
         ];
         wanted.iter().try_for_each(|(name, value)| flags.set(name, value)).ok()?;
         let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
@@ -84,33 +93,26 @@ impl Backend {
         Some(backend)
     }
 
-    pub fn compile(&mut self, world: &World, request: &Request) -> Option<Unit> {
-        let params = translate::params_at(&world.program, request.site);
-        let trampoline = match self.trampolines.get(&params) {
-            Some(&made) => made,
-            None => self.make_trampoline(params)?,
-        };
-        self.trampolines.insert(params, trampoline);
+    pub fn compile(&mut self, world: &World, request: &Request) -> Option<Unlinked> {
         let (id, translated) = self.translate(world, request)?;
-        let code = self.finish(id)?;
-        Some(Unit {
-            site: request.site,
-            strategy: request.strategy,
-            code,
-            // SAFETY: `make_trampoline` made a function of this type.
-            trampoline: unsafe {
-                std::mem::transmute::<*const (), Trampoline>(std::ptr::with_exposed_provenance(
-                    trampoline,
-                ))
-            },
-            translated,
-        })
+        self.define(id)?;
+        Some(Unlinked { site: request.site, strategy: request.strategy, id, translated })
+    }
+
+    /// Units that are linked together share pages, and one system call makes them all executable.
+    pub fn link(&mut self, world: &World, units: Vec<Unlinked>) -> Option<Vec<Unit>> {
+        let link = |Unlinked { site, strategy, id, translated }| {
+            let trampoline = self.trampoline(translate::params_at(&world.program, site))?;
+            Some(Unit { site, strategy, code: self.address_of(id)?, trampoline, translated })
+        };
+        units.into_iter().map(link).collect()
     }
 
     pub fn explain(&mut self, world: &World, request: &Request) -> Option<Explained> {
         let (id, _) = self.translate(world, request)?;
         self.context.set_disasm(true);
-        let address = std::ptr::with_exposed_provenance(self.finish(id)?);
+        self.define(id)?;
+        let address = std::ptr::with_exposed_provenance(self.address_of(id)?);
         let compiled = self.context.compiled_code()?;
         // SAFETY: the module has just put this many bytes of code there.
         let code = unsafe { std::slice::from_raw_parts(address, compiled.code_buffer().len()) };
@@ -143,10 +145,16 @@ impl Backend {
         Some(id)
     }
 
-    fn finish(&mut self, id: CodeId) -> Option<usize> {
+    fn define(&mut self, id: CodeId) -> Option<()> {
         let defined = self.module.define_function(id, &mut self.context);
         debug_assert!(defined.is_ok(), "{defined:?}\n{}", self.context.func.display());
         defined.ok()?;
+        let frame = self.context.compiled_code()?.buffer.frame_layout()?;
+        (frame.frame_to_fp_offset as usize <= MAX_FRAME_BYTES).then_some(())
+    }
+
+    /// Makes all that has been defined executable.
+    fn address_of(&mut self, id: CodeId) -> Option<usize> {
         // A system may forbid making memory executable. The interpreter then does the work.
         self.module.finalize_definitions().ok()?;
         Some(self.module.get_finalized_function(id).expose_provenance())
@@ -166,7 +174,19 @@ impl Backend {
             (0..count).map(|_| cursor.func.dfg.append_block_param(block, I64)).collect();
         cursor.insert_block(block);
         body(&mut cursor, &params);
-        self.finish(id)
+        self.define(id)?;
+        self.address_of(id)
+    }
+
+    fn trampoline(&mut self, params: usize) -> Option<Trampoline> {
+        let address = match self.trampolines.get(&params) {
+            Some(&made) => made,
+            None => self.make_trampoline(params)?,
+        };
+        self.trampolines.insert(params, address);
+        let address = std::ptr::with_exposed_provenance(address);
+        // SAFETY: `make_trampoline` made a function of this type.
+        Some(unsafe { std::mem::transmute::<*const (), Trampoline>(address) })
     }
 
     fn make_trampoline(&mut self, params: usize) -> Option<usize> {

@@ -14,6 +14,9 @@ pub const SCRATCH: usize = 1024;
 /// Room below the stack's limit for one more native frame and the operations that it calls.
 const STACK_MARGIN: usize = 1 << 20;
 
+/// Two such frames fit in the margin, since one that makes no calls does not check the stack.
+pub const MAX_FRAME_BYTES: usize = STACK_MARGIN / 4;
+
 pub struct Context {
     pub vm: *mut Interpreter,
     /// The registers of the interpreter frame whose loop is being entered.

@@ -3,9 +3,10 @@
 //! The interpreter itself records nothing. Once a run is hot, each instruction is stepped
 //! through a few times, and its operands and result are noted here.
 
-use crate::seen::Seen;
+use crate::seen::{Seen, function_of};
 use foldhash::{HashMap, HashSet};
-use toyc_bytecode::{Instr, Operand, Reg, ShapeId};
+use std::collections::BTreeSet;
+use toyc_bytecode::{Callee, FuncId, Instr, Operand, Reg, ShapeId};
 use toyc_vm::tier::{Interpreter, Layout, Value};
 use toyc_vm::{Site, Stop};
 
@@ -14,13 +15,35 @@ pub struct Profile {
     instrs: HashMap<Site, InstrProfile>,
     /// For function entries and loop headers: what each live register held.
     headers: HashMap<Site, HeaderProfile>,
+    /// For calls of function values: every function that has been called there.
+    callees: HashMap<Site, BTreeSet<FuncId>>,
     layouts: HashMap<ShapeId, Layout>,
     /// Where native code has gambled on work that lay ahead, and has kept leaving over it.
     lost_gambles: HashSet<Site>,
-    /// Goes up whenever something new is seen.
-    pub version: u64,
+    pub news: News,
     /// The last instruction that was stepped.
     previous: Option<Site>,
+}
+
+/// When something new was last seen, and where.
+#[derive(Clone, Default)]
+pub struct News {
+    /// Goes up with each piece of news.
+    pub version: u64,
+    latest: HashMap<FuncId, u64>,
+}
+
+impl News {
+    fn note(&mut self, site: Site, is_new: bool) {
+        if is_new {
+            self.version += 1;
+            self.latest.insert(site.function, self.version);
+        }
+    }
+
+    pub fn is_any_since(&self, version: u64, functions: &HashSet<FuncId>) -> bool {
+        functions.iter().filter_map(|it| self.latest.get(it)).any(|&latest| latest > version)
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -108,6 +131,10 @@ impl Profile {
         self.headers.get(&site)
     }
 
+    pub fn callees(&self, site: Site) -> impl Iterator<Item = FuncId> {
+        self.callees.get(&site).into_iter().flatten().copied()
+    }
+
     pub fn layout(&self, shape: ShapeId) -> Option<Layout> {
         self.layouts.get(&shape).copied()
     }
@@ -117,7 +144,7 @@ impl Profile {
     }
 
     pub fn note_lost_gamble(&mut self, site: Site) {
-        self.version += u64::from(self.lost_gambles.insert(site));
+        self.news.note(site, self.lost_gambles.insert(site));
     }
 
     /// The next step does not follow on from the last.
@@ -147,13 +174,18 @@ impl Profile {
             is_new |= places.next().is_some_and(|seen| seen.add(last));
         });
         match instr {
-            Instr::Call { args, .. } | Instr::TailCall { args, .. } if args.spread => {
-                is_new |= noted.note_spread(last);
+            Instr::Call { callee, args, .. } | Instr::TailCall { callee, args, .. } => {
+                is_new |= args.spread && noted.note_spread(last);
+                if let Callee::Value(_) = callee
+                    && let Some(function) = first.and_then(|it| function_of(Seen::of(it).class()?))
+                {
+                    is_new |= self.callees.entry(site).or_default().insert(function);
+                }
             }
             Instr::GetIndex { .. } => noted.note_index(first.unwrap_or(last), last),
             _ => {}
         }
-        self.version += u64::from(is_new);
+        self.news.note(site, is_new);
         noted.repeats = if is_new { 0 } else { noted.repeats.saturating_add(1) };
 
         let (depth, may_jump) = (vm.depth(), instr.target().is_some());
@@ -177,7 +209,7 @@ impl Profile {
         let (Some(dst), Some(noted)) = (instr.dst(), self.instrs.get_mut(&site)) else { return };
         // SAFETY: the register has just been written.
         let result = unsafe { vm.register(dst) };
-        self.version += u64::from(noted.result.add(result));
+        self.news.note(site, noted.result.add(result));
         match *instr {
             Instr::GetGlobal { .. } => noted.detail = Some(result.bits()),
             Instr::NewRecord { shape, .. } => {
@@ -206,7 +238,7 @@ impl Profile {
             let value = unsafe { vm.register(reg) };
             let is_new = noted.always[reg.index()].add(value)
                 | (is_later_round && noted.again[reg.index()].add(value));
-            self.version += u64::from(is_new);
+            self.news.note(site, is_new);
         });
     }
 }

@@ -1,6 +1,7 @@
 //! A summary of some values: what the profile keeps, and what the translator guesses from.
 
-use toyc_vm::tier::{Kind, Value};
+use toyc_bytecode::FuncId;
+use toyc_vm::tier::{Header, Kind, Value};
 
 /// The kinds of value that have turned up in one place.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -8,6 +9,11 @@ pub struct Seen {
     pub kinds: u16,
     /// The classes of the objects among them, zero where unused.
     classes: [u32; 3],
+}
+
+/// The function that closures of this class run.
+pub fn function_of(class: u32) -> Option<FuncId> {
+    (class as u8 == Kind::Function as u8).then(|| FuncId::from_u32(class >> Header::ID_SHIFT))
 }
 
 impl Seen {

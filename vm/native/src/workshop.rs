@@ -54,14 +54,14 @@ impl Workshop {
     pub fn run(&mut self, job: Job) -> Done {
         job.profile.into_iter().for_each(|profile| self.profile = profile);
         let units = self.compile(job.site, job.strategy, job.may_draft).unwrap_or_default();
-        Done { site: job.site, version: self.profile.version, units, is_revision: false }
+        Done { site: job.site, version: self.profile.news.version, units, is_revision: false }
     }
 
     /// Compiles the oldest draft in full.
     pub fn revise(&mut self) -> Option<Done> {
         let site = self.drafts.pop_front()?;
         let units = self.compile(site, Strategy::Specialised, false).unwrap_or_default();
-        Some(Done { site, version: self.profile.version, units, is_revision: true })
+        Some(Done { site, version: self.profile.news.version, units, is_revision: true })
     }
 
     fn compile(&mut self, site: Site, strategy: Strategy, may_draft: bool) -> Option<Vec<Unit>> {
@@ -85,6 +85,7 @@ impl Workshop {
             sites.extend(new.map(|function| Site { function, pc: 0 }));
             units.push(unit);
         }
+        let units = backend.link(&self.world, units)?;
         if is_specialised {
             self.compiled.extend(added);
         }

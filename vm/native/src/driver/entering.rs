@@ -1,8 +1,10 @@
 //! Going into native code, and what to make of how it ends.
 
 use super::{Driver, MAX_COMPILATIONS};
+use crate::backend::Unit;
 use crate::context::{Outcome, StackBounds};
 use crate::exit::Departure;
+use crate::profile::Profile;
 use crate::tier::Mode;
 use crate::translate::{MAX_INLINED_FRAMES, Strategy};
 use std::sync::atomic::Ordering::Relaxed;
@@ -81,20 +83,25 @@ impl Driver {
         }
         let is_due = entry.failures + departure.frames / 64 >= self.pace.failures
             && entry.compilations < MAX_COMPILATIONS;
-        let version = entry.version;
-        let gambles = entry.unit.as_ref().map_or(&[][..], |unit| &unit.translated.gambles);
-        let gamble = vm.site().filter(|site| gambles.contains(site));
+        let site = vm.site();
         self.follow(vm)?;
+        let entry = &self.entries[&departure.unit];
+        let Some(Unit { translated, .. }) = entry.unit.as_ref().filter(|_| is_due) else {
+            return Ok(());
+        };
+        let is_stale =
+            |profile: &Profile| profile.news.is_any_since(entry.version, &translated.functions);
         // If the program has done nothing new, it was the gamble that failed.
-        if let Some(site) = gamble.filter(|_| is_due && self.profile.version == version) {
+        if let Some(site) = site.filter(|site| translated.gambles.contains(site))
+            && !is_stale(&self.profile)
+        {
             self.profile.note_lost_gamble(site);
         }
-        if is_due
-            && self.profile.version != version
+        if is_stale(&self.profile)
             && self.compiling != Some(departure.unit)
             && self.stale.iter().all(|waiting| waiting.0 != departure.unit)
         {
-            self.stale.push_back((departure.unit, self.profile.version));
+            self.stale.push_back((departure.unit, self.profile.news.version));
             self.install(vm);
         }
         Ok(())

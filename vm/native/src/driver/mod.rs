@@ -212,7 +212,7 @@ impl Driver {
     fn compile(&mut self, vm: &mut Interpreter, site: Site, strategy: Strategy, version: u64) {
         // A large profile takes long to copy, and one copy serves all that was waiting for it.
         let profile = (version > self.version_sent).then(|| {
-            self.version_sent = self.profile.version;
+            self.version_sent = self.profile.news.version;
             self.profile.clone()
         });
         // Finished code that guesses wrong now and then is still better than a draft.

@@ -170,9 +170,9 @@ impl Driver {
                 self.profile.interrupt();
                 continue;
             }
-            let version = self.profile.version;
+            let version = self.profile.news.version;
             self.profile.step(vm, site, is_header).map_or(Ok(()), Err)?;
-            if self.profile.version != version {
+            if self.profile.news.version != version {
                 trail_end = sweep.steps + TRAIL;
             } else if !stays_marked && self.is_well_known(site) {
                 vm.mark(site, false);

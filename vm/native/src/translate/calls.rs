@@ -12,7 +12,7 @@ use crate::backend::toy_signature;
 use crate::context::{Context, TableEntry};
 use crate::helpers;
 use crate::profile::InstrProfile;
-use crate::seen::Seen;
+use crate::seen::{Seen, function_of};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, InstBuilder};
@@ -37,10 +37,6 @@ type Tail = Option<bool>;
 enum Code {
     Itself,
     At(ir::Value),
-}
-
-pub fn function_of(class: u32) -> Option<FuncId> {
-    (class as u8 == Kind::Function as u8).then(|| FuncId::from_u32(class >> ObjectHeader::ID_SHIFT))
 }
 
 impl<'a> Translator<'a> {
@@ -166,6 +162,9 @@ impl<'a> Translator<'a> {
         tail: Tail,
         seen: &InstrProfile,
     ) {
+        let (functions, callees) =
+            (&self.world.program.functions, self.request.profile.callees(self.site()));
+        self.out.needs.extend(callees.filter(|&id| can_translate(&functions[id])));
         let kind = self.cursor.ins().band_imm_u(class, 0xff);
         let is_not_function =
             self.cursor.ins().icmp_imm_u(IntCC::NotEqual, kind, Kind::Function as i64);
@@ -410,6 +409,7 @@ impl<'a> Translator<'a> {
 
     /// Gives the innermost activation fresh registers.
     pub(super) fn begin_body(&mut self, inputs: &[Slot]) {
+        self.out.functions.insert(self.body().id);
         let (base, registers) =
             (self.activation().base, usize::from(self.body().function.registers));
         let slots = &mut self.state().slots;

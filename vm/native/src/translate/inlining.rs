@@ -1,9 +1,9 @@
 //! Deciding what to inline, and where a chain of tail calls closes into a loop.
 
-use super::calls::function_of;
 use super::loops::Header;
 use super::{MAX_INLINED_FRAMES, MAX_REGISTERS, Strategy, Translator};
 use crate::analysis::is_call;
+use crate::seen::function_of;
 use toyc_bytecode::{Callee, FuncId, Instr};
 use toyc_vm::Site;
 

@@ -19,7 +19,7 @@ impl<'a> Translator<'a> {
         let seen = self.seen();
         let is_unsettled =
             matches!(*instr, Instr::NewRecord { shape, .. } if self.layout(shape).is_none());
-        if self.cursor.func.dfg.num_insts() > self.request.max_size()
+        if self.cursor.func.dfg.num_insts() > self.request.max_size(seen.is_some())
             || (seen.is_none() && (needs_profile(instr) || is_unsettled))
         {
             return self.leave();

@@ -43,7 +43,7 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, Block, FuncRef};
 use cranelift_codegen::isa::CallConv;
 use emit::Area;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use state::{Edge, Slot, State, Type};
 use std::collections::BTreeMap;
 use std::mem::offset_of;
@@ -57,6 +57,8 @@ const MAX_PARAMS: usize = 24;
 const MAX_REGISTERS: usize = 400;
 /// After this many attempts to leave objects unmade, all are made.
 const MAX_ATTEMPTS: usize = 3;
+/// A unit of up to this many IR instructions needs no draft.
+const SMALL_SIZE: usize = 700;
 
 pub struct Request<'a> {
     pub site: Site,
@@ -80,9 +82,14 @@ impl Request<'_> {
     }
 
     /// Past this many IR instructions, the rest of a function is left to the interpreter.
-    /// Cranelift gets through about five hundred in a millisecond.
-    fn max_size(&self) -> usize {
-        if self.effort == Effort::FullIfSmall { 700 } else { 12_000 }
+    /// Cranelift gets through about five hundred in a millisecond, so only code that has been seen
+    /// to run may take long.
+    fn max_size(&self, has_run: bool) -> usize {
+        match (self.effort, self.strategy) {
+            (Effort::FullIfSmall, _) => SMALL_SIZE,
+            (_, Strategy::Specialised) if has_run => 120_000,
+            _ => 12_000,
+        }
     }
 }
 
@@ -107,8 +114,10 @@ pub struct Links {
 /// The code has the addresses of the exits built in, so this must outlive it.
 #[derive(Default)]
 pub struct Translated {
-    /// The functions that the code calls without checking that they have any.
+    /// The functions that the code is expected to call, which have to be compiled with it.
     pub needs: Vec<FuncId>,
+    /// The functions that it has a copy of. News of any other would not change it.
+    pub functions: HashSet<FuncId>,
     #[allow(clippy::vec_box)]
     pub exits: Vec<Box<Exit>>,
     /// Where the code may leave over something that the program would never have done.
@@ -189,9 +198,7 @@ pub fn translate(
     for count in 0..=MAX_ATTEMPTS {
         let known = (count < MAX_ATTEMPTS).then_some(&escaping[..]);
         match attempt(func, world, request, links, known) {
-            _ if request.effort == Effort::FullIfSmall
-                && func.dfg.num_insts() > request.max_size() =>
-            {
+            _ if request.effort == Effort::FullIfSmall && func.dfg.num_insts() > SMALL_SIZE => {
                 break;
             }
             Ok(translated) => return Some(translated),
