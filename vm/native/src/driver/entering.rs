@@ -1,6 +1,6 @@
 //! Going into native code, and what to make of how it ends.
 
-use super::{Driver, MAX_COMPILATIONS};
+use super::{ANY_VERSION, Driver, MAX_COMPILATIONS};
 use crate::backend::Unit;
 use crate::context::{Outcome, StackBounds};
 use crate::exit::Departure;
@@ -19,7 +19,7 @@ impl Driver {
         if self.mode == Mode::Eager
             && self.entries.get(&site).is_some_and(|entry| entry.compilations == 0)
         {
-            self.compile(vm, site, Strategy::General, 0);
+            self.compile(vm, site, Strategy::General, ANY_VERSION);
         }
         // Close to the depth limit, only the interpreter counts exactly enough.
         let has_room = frames_left(vm) > MAX_INLINED_FRAMES + 1;

@@ -18,6 +18,7 @@ use crate::world::World;
 use budget::{Allowance, Budget};
 use foldhash::{HashMap, HashSet};
 use pace::{HASTY, Pace, STEADY};
+use sampling::Span;
 use std::collections::VecDeque;
 use std::sync::Arc;
 use toyc_bytecode::FuncId;
@@ -33,6 +34,9 @@ const MAX_COMPILATIONS: u32 = 24;
 
 /// A draft has to leave in order to be replaced, which under more frames costs more than it saves.
 const MAX_DRAFT_DEPTH: usize = 10_000;
+
+/// Asks for no copy of the profile.
+const ANY_VERSION: u64 = 0;
 
 /// Asks for the profile as it stands, since its counts grow even while its version does not.
 const LATEST: u64 = u64::MAX;
@@ -178,7 +182,9 @@ impl Driver {
 
     /// Compiles what a sweep finds. Sweeps that find nothing get rarer.
     fn optimise(&mut self, vm: &mut Interpreter, stack: Option<StackBounds>) -> Result<(), Stop> {
-        let visits = self.sweep(vm, self.pace.sweep, stack)?;
+        // A long loop has to be seen to its end.
+        let steps = self.pace.sweep.steps.max(2 * self.profile.size());
+        let visits = self.sweep(vm, Span { steps, ..self.pace.sweep }, stack)?;
         // The sweep may have found far more code than the run can afford to compile.
         if !matches!(self.allowance(), Allowance::Compile) {
             return Ok(());

@@ -4,6 +4,8 @@
 //! look in a memo table, or a search's test for a wall. Any other path *declines*: it makes the
 //! real call, which starts again from the top.
 
+use super::loops::Header;
+use super::state::{Edge, Slot};
 use super::{MAX_INLINED_FRAMES, Translator};
 use toyc_bytecode::{Builtin, Callee, FuncId, Instr};
 use toyc_vm::Site;
@@ -15,6 +17,14 @@ const SHORT: usize = 4;
 const LONG: usize = 12;
 const OFTEN: f32 = 0.4;
 
+/// A base case that is being inlined.
+pub struct BaseCase {
+    /// The most instructions that it may take.
+    length: usize,
+    /// The paths that need the real call after all.
+    declined: Vec<Edge>,
+}
+
 impl Translator<'_> {
     pub(super) fn inlines_base_case(&self, function: FuncId) -> bool {
         self.activations.len() <= MAX_INLINED_FRAMES
@@ -23,28 +33,47 @@ impl Translator<'_> {
             && self.chance_of_return(function, 0, self.base_case_length(function)) > 0.0
     }
 
-    /// A recursion on its way back up often tail-calls its own base case, and need not loop for it.
-    pub(super) fn peels_base_case(&self) -> bool {
+    /// Translates the innermost body's base case, and carries on where the other paths meet.
+    pub(super) fn run_base_case(&mut self) {
+        let length = self.base_case_length(self.body().id);
+        self.activation().base_case = Some(BaseCase { length, declined: Vec::new() });
+        self.walk(0, None);
+        let declined = self.activation().base_case.take().map(|it| it.declined);
+        self.merge(declined.unwrap_or_default());
+    }
+
+    /// Ends the path of a tail call that has come back to `header`. A recursion on its way back up
+    /// often tail-calls its own base case, and need not loop for it.
+    pub(super) fn go_round(&mut self, header: &Header, inputs: &[Slot]) {
         let function = self.body().id;
-        let is_recursion = |instr: &Instr| matches!(instr, Instr::Call { callee, .. } if *callee == Callee::Direct(function));
-        self.inlines_base_case(function)
+        let callee = Callee::Direct(function);
+        let is_recursion =
+            |it: &Instr| matches!(*it, Instr::Call { callee: it, .. } if it == callee);
+        if self.inlines_base_case(function)
             && self.used_code(function).any(|(_, instr)| is_recursion(instr))
+        {
+            self.run_base_case();
+            if self.state.is_none() {
+                return;
+            }
+            self.begin_body(inputs);
+            self.body_mut().pc = 0;
+        }
+        self.close_header(header, true);
     }
 
     /// In a base case that is being inlined, gives up a path that does not lead to it.
     pub(super) fn declines(&mut self) -> bool {
         let Site { function, pc } = self.site();
-        let leads_on = |this: &Self| {
-            let steps = this.base_case_length(function) - usize::from(pc > 0);
-            this.chance_of_return(function, pc, steps) > 0.0
-        };
-        if self.activation().declined.is_none() || leads_on(self) {
+        let Some(BaseCase { length, .. }) = self.activation().base_case else { return false };
+        if self.chance_of_return(function, pc, length - usize::from(pc > 0)) > 0.0 {
             return false;
         }
         let base = self.activation().base;
         self.state().slots.truncate(base);
-        let edge = self.suspend();
-        self.activation().declined.get_or_insert_default().extend(edge);
+        if let (Some(edge), Some(base_case)) = (self.suspend(), &mut self.activation().base_case) {
+            base_case.declined.push(edge);
+        }
         true
     }
 

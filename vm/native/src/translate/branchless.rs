@@ -37,7 +37,7 @@ impl<'a> Translator<'a> {
         (seen.branch.is_erratic() || self.world.stress)
             && self.may_gamble()
             // A base case must change nothing, because it may yet be given up for a real call.
-            && self.activation().declined.is_none()
+            && self.activation().base_case.is_none()
             && self.is_plain_test(pc)
             && !self.waits_for_memory(pc)
             && (self.run_both_sides(pc) || self.join_tests(pc))

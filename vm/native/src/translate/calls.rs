@@ -137,14 +137,13 @@ impl<'a> Translator<'a> {
             }
             None if self.inlines(id) => {
                 self.count_new_frame();
-                self.inline(id, &inputs, None);
+                self.inline(id, &inputs, Self::run_body);
             }
             _ => {
                 let code = self.code_of(id);
                 self.count(tail);
                 if tail.is_none() && self.inlines_base_case(id) {
-                    let declined = self.inline(id, &inputs, Some(Vec::new()));
-                    self.merge(declined);
+                    self.inline(id, &inputs, Self::run_base_case);
                 }
                 if self.state.is_some() {
                     self.machine_call(code, &inputs, function.params.into(), tail, seen);
@@ -349,19 +348,13 @@ impl<'a> Translator<'a> {
         self.resume_in(index, handler.target.pc());
     }
 
-    /// Translates a call's callee in place. With `declined`, it does so only as far as a quick
-    /// return, and gives the paths that go further.
-    fn inline(
-        &mut self,
-        id: FuncId,
-        inputs: &[Slot],
-        declined: Option<Vec<super::Edge>>,
-    ) -> Vec<super::Edge> {
+    /// Translates a call's callee in place, as far as `run` goes.
+    fn inline(&mut self, id: FuncId, inputs: &[Slot], run: fn(&mut Self)) {
         let (body, base) = (self.new_body(id, false, self.body().budget), self.state().slots.len());
-        self.activations.push(Activation { body, base, chain: Vec::new(), declined });
+        self.activations.push(Activation { body, base, chain: Vec::new(), base_case: None });
         self.begin_body(inputs);
-        self.run_body();
-        self.activations.pop().and_then(|activation| activation.declined).unwrap_or_default()
+        run(self);
+        self.activations.pop();
     }
 
     /// Translates a tail call's callee in the same activation, or jumps to where that was done.
@@ -375,22 +368,6 @@ impl<'a> Translator<'a> {
             None => self.run_body(),
         }
         *self.body_mut() = replaced;
-    }
-
-    /// Ends the path of a tail call that has come back to `header`.
-    fn go_round(&mut self, header: &Header, inputs: &[Slot]) {
-        if self.peels_base_case() {
-            self.activation().declined = Some(Vec::new());
-            self.walk(0, None);
-            let declined = self.activation().declined.take().unwrap_or_default();
-            self.merge(declined);
-            if self.state.is_none() {
-                return;
-            }
-            self.begin_body(inputs);
-            self.body_mut().pc = 0;
-        }
-        self.close_header(header, true);
     }
 
     pub(super) fn new_body(&self, id: FuncId, discards: bool, budget: usize) -> Body<'a> {

@@ -113,11 +113,10 @@ impl Translator<'_> {
 
     /// Whether tail calls are expected to come back to the body that is starting, and not by way
     /// of one that has a header already.
-    pub(super) fn starts_tail_loop(&mut self) -> bool {
+    pub(super) fn starts_tail_loop(&self) -> bool {
         let (start, discards) = (self.body().id, self.body().discards);
         let is_first = !self.chain().iter().any(|link| link.function == start);
-        if self.activation().declined.is_some()
-            || self.open_header_of(start, discards).is_some()
+        if self.open_header_of(start, discards).is_some()
             || (is_first && self.first_round_differs())
         {
             return false;

@@ -7,7 +7,7 @@ use crate::profile::InstrProfile;
 use crate::seen::Seen;
 use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir;
-use toyc_bytecode::Instr;
+use toyc_bytecode::{Instr, Reg};
 use toyc_vm::Site;
 use toyc_vm::tier::{Kind, Value};
 
@@ -36,6 +36,21 @@ impl<'a> Translator<'a> {
         {
             self.carry_out(instr, seen);
         }
+    }
+
+    /// Ends one of several paths through the current instruction: gives it this result, and
+    /// translates a copy of the instructions after it, as far as `last`.
+    pub(super) fn go_on_with(&mut self, dst: Reg, result: Slot, last: usize) {
+        let pc = self.body().pc;
+        self.set(dst, result);
+        for next in pc + 1..=last {
+            if self.state.is_some() {
+                self.body_mut().pc = next;
+                self.instruction(&self.body().function.code[next]);
+            }
+        }
+        self.goto(last + 1);
+        self.body_mut().pc = pc;
     }
 
     pub(super) fn carry_out(&mut self, instr: &'a Instr, seen: InstrProfile) {

@@ -3,7 +3,6 @@
 //! a float is not tagged only to be tested and untagged again.
 
 use super::infinities::only_infinity;
-use super::state::Slot;
 use super::{Strategy, Translator};
 use crate::profile::InstrProfile;
 use crate::seen::Seen;
@@ -31,34 +30,23 @@ impl<'a> Translator<'a> {
         if !is_mixed(op, a, b)
             || self.request.strategy != Strategy::Specialised
             || self.request.is_draft()
-            || self.activation().declined.is_some()
+            || self.activation().base_case.is_some()
             || self.body().hoisted.results.contains_key(&pc)
         {
             return false;
         }
         let Some(last) = self.last_user(dst) else { return false };
-        let go_on = |this: &mut Self, result: Slot| {
-            this.set(dst, result);
-            for next in pc + 1..=last {
-                if this.state.is_some() {
-                    this.body_mut().pc = next;
-                    this.instruction(&this.body().function.code[next]);
-                }
-            }
-            this.goto(last + 1);
-            this.body_mut().pc = pc;
-        };
 
         let (x, y) = (self.tagged(left), self.tagged(right));
         let not_ints = self.are_not_ints(x, y);
         let are_ints = self.test(IntCC::Equal, not_ints, 0);
         let on_ints = self.fork(are_ints);
         let result = self.float_arith(op, (left, a), (right, b));
-        go_on(self, result);
+        self.go_on_with(dst, result, last);
         self.take_up(on_ints);
         let operands = seen.operands.map(|it| Seen::kinds(it.kinds & Seen::INTS));
         let result = self.arith(op, left, right, &InstrProfile { operands, ..*seen });
-        go_on(self, result);
+        self.go_on_with(dst, result, last);
         true
     }
 

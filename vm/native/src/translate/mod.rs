@@ -167,8 +167,8 @@ struct Activation<'a> {
     base: usize,
     /// The functions that it has run so far, each a tail call of the one before.
     chain: Vec<calls::Link>,
-    /// Where only a base case is being inlined: the paths that need the real call after all.
-    declined: Option<Vec<Edge>>,
+    /// Where no more than that is being inlined.
+    base_case: Option<base_cases::BaseCase>,
 }
 
 /// One copy of a function's code.
@@ -245,7 +245,7 @@ fn attempt<'a>(
     this.define_leaving();
 
     let body = this.new_body(id, false, this.budget());
-    this.activations.push(Activation { body, base: 0, chain: Vec::new(), declined: None });
+    this.activations.push(Activation { body, base: 0, chain: Vec::new(), base_case: None });
     if pc == 0 {
         let inputs = given[1..=function.inputs()].iter().map(|&value| Slot::Held(value, Type::Any));
         this.begin_body(&inputs.collect::<Vec<Slot>>());

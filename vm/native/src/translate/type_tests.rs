@@ -65,11 +65,7 @@ impl Translator<'_> {
             if form != Type::Float {
                 self.learn(word, Slot::Held(word, form));
             }
-            self.set(dst, name);
-            self.body_mut().pc = pc + 1;
-            self.instruction(next);
-            self.goto(pc + 2);
-            self.body_mut().pc = pc;
+            self.go_on_with(dst, name, pc + 1);
             self.take_up(rest);
         }
         self.leave();
