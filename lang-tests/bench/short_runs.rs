@@ -16,6 +16,9 @@ const WINDOW: Range<f64> = 0.004..0.025;
 /// Each size takes at least this many times as long as the one before.
 const SPACING: f64 = 1.12;
 
+/// How many of a program's sizes get five times the runs.
+const FINALISTS: usize = 3;
+
 /// A program at one size, and its times so far.
 struct Trial {
     text: String,
@@ -41,21 +44,27 @@ pub fn print(programs: &[Program], runs: u16, scratch: &Path) -> Result<(), Stri
         ));
     }
 
-    // All take turns, so that a few seconds in which the machine is busy do not fall on just one.
-    for run in 1..=runs {
-        eprintln!("run {run} of {runs}");
-        for (program, trials) in &mut all {
-            for trial in trials {
-                trial.pairs.push(time(program, &trial.text, &[Interpreter, Auto])?);
+    // The worst of many rough figures is mostly the unluckiest. So the worst few are timed again.
+    for (sizes, runs) in [(usize::MAX, u32::from(runs)), (FINALISTS, 4 * u32::from(runs))] {
+        all.iter_mut().for_each(|(_, trials)| trials.truncate(sizes));
+        // All take turns, so that a few seconds in which the machine is busy do not fall on one.
+        for run in 1..=runs {
+            eprintln!("run {run} of {runs}");
+            for (program, trials) in &mut all {
+                for trial in trials {
+                    trial.pairs.push(time(program, &trial.text, &[Interpreter, Auto])?);
+                }
             }
+        }
+        for (_, trials) in &mut all {
+            trials.sort_by(|a, b| summarise(&b.pairs)[1].total_cmp(&summarise(&a.pairs)[1]));
         }
     }
 
     let headings = ["Program", "Interpreter, ms", "Default, % slower"];
     let mut table = vec![headings.map(str::to_owned).to_vec()];
     for (program, trials) in all {
-        let worst =
-            trials.iter().map(|it| summarise(&it.pairs)).max_by(|a, b| a[1].total_cmp(&b[1]));
+        let worst = trials.first().map(|it| summarise(&it.pairs));
         table.extend(worst.map(|figures| line(&program.name, figures.into_iter().map(Some), 1)));
     }
     print_table("Each program at its worst size", &table);
