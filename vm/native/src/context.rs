@@ -5,6 +5,7 @@ use crate::exit::{self, Departure};
 use crate::jobs::Recall;
 use corosensei::stack::{DefaultStack, Stack};
 use std::sync::atomic::Ordering::SeqCst;
+use toyc_bytecode::Function;
 use toyc_vm::Stop;
 use toyc_vm::tier::{Interpreter, Value, prefer_huge_pages};
 
@@ -23,6 +24,8 @@ pub struct Context {
     pub frame: *mut Value,
     /// The depth of the innermost frame whose result is already being replaced with `nil`.
     pub discarding: usize,
+    /// What the frames that are leaving have raised, until they meet a handler. Or else `NONE`.
+    pub raised: u64,
     /// The result of a helper that has to preserve every register.
     pub answer: u64,
     /// The stack pointer at the last new peak of depth.
@@ -50,7 +53,11 @@ pub struct TableEntry {
     pub exact_args: u64,
 }
 
-pub const NO_CODE: TableEntry = TableEntry { code: 0, exact_args: u64::MAX };
+const NO_CODE: TableEntry = TableEntry { code: 0, exact_args: u64::MAX };
+
+pub fn exact_args(function: &Function) -> u64 {
+    if function.rest { NO_CODE.exact_args } else { function.params.into() }
+}
 
 /// Calls `code` at `depth` with the inputs at `frame`.
 pub type Trampoline = unsafe extern "C" fn(code: usize, depth: usize, frame: *const Value) -> u64;
@@ -101,6 +108,7 @@ impl Context {
             vm: std::ptr::null_mut(),
             frame: std::ptr::null_mut(),
             discarding: usize::MAX,
+            raised: Value::NONE,
             answer: 0,
             stack_at_peak: usize::MAX,
             stack_base: 0,
@@ -138,6 +146,7 @@ impl Context {
         let used = stack.base.saturating_sub(self.stack_at_peak);
         vm.counts.native_stack_bytes = vm.counts.native_stack_bytes.max(used);
         if result == Value::NONE {
+            self.raised = Value::NONE;
             // SAFETY: native code has just left, and this is what it wrote.
             return unsafe { exit::restore(vm, &mut self.departed) }
                 .map_or_else(Outcome::Stopped, Outcome::Left);

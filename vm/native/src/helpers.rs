@@ -69,6 +69,11 @@ pub extern "C" fn float_arith(_: &mut Context, op: Arith, left: u64, right: u64)
     result.map_or(FLOAT_FAILURE, f64::to_bits)
 }
 
+/// `(a * b + term) mod modulus`, on tagged integers from 0 up. A tag is a factor of two.
+pub extern "C" fn reduce_product(_: &mut Context, a: u64, b: u64, term: u64, modulus: u64) -> u64 {
+    ((u128::from(a) * u128::from(b / 2) + u128::from(term)) % u128::from(modulus)) as u64
+}
+
 pub extern "C" fn compare(context: &mut Context, op: Comparison, left: Value, right: Value) -> u64 {
     context.operate(|runtime, _| runtime.compare(op, left, right).map(Value::bool))
 }
@@ -159,6 +164,11 @@ pub fn for_builtin(builtin: Builtin, count: usize) -> Option<*const ()> {
 pub extern "C" fn depart(context: &mut Context, exit: &Exit) {
     context.departed.extend_from_slice(&context.scratch[..exit.words]);
     context.departed.push(std::ptr::from_ref(exit).expose_provenance() as u64);
+}
+
+/// The frames that have left are not wanted after all.
+pub extern "C" fn drop_departed(context: &mut Context) {
+    context.departed.clear();
 }
 
 // The helpers below are for rare paths, and are called through a stub that saves every register.

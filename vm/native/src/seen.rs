@@ -16,6 +16,10 @@ pub fn function_of(class: u32) -> Option<FuncId> {
     (class as u8 == Kind::Function as u8).then(|| FuncId::from_u32(class >> Header::ID_SHIFT))
 }
 
+pub fn class_of_function(function: FuncId) -> u32 {
+    Header::new(Kind::Function, function.as_u32(), 0).class()
+}
+
 impl Seen {
     /// An integer from 0 up that is well short of 2³⁰.
     pub const SMALL: u16 = 1;

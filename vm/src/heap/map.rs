@@ -18,6 +18,20 @@ pub struct Key {
     hash: u64,
 }
 
+/// The empty bucket at which a search has just ended.
+struct Vacancy {
+    bucket: *mut u32,
+    tag: u32,
+}
+
+impl Vacancy {
+    #[inline(always)]
+    fn fill(self, entry: usize) {
+        // SAFETY: `find` gave this bucket of a map's table.
+        unsafe { *self.bucket = self.tag | (entry as u32 + 1) };
+    }
+}
+
 /// 2⁶⁴ divided by the golden ratio: multiplying by it spreads the low bits upwards.
 const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
 
@@ -59,7 +73,8 @@ impl Map {
     /// An array of keys and values, alternating.
     const ENTRIES: usize = 2;
     /// At least twice as many 32-bit buckets as there is room for entries. Each is zero, or one more
-    /// than an entry's number.
+    /// than an entry's number. Its spare bits are those of the key's hash, so that a search seldom
+    /// has to fetch a key that it does not want.
     const TABLE: usize = 3;
     /// The number of buckets less one.
     const MASK: usize = 4;
@@ -101,19 +116,23 @@ impl Map {
 
     /// The key's entry, or else the empty bucket where it would go.
     #[inline(always)]
-    fn find(self, key: Key) -> Result<usize, *mut u32> {
+    fn find(self, key: Key) -> Result<usize, Vacancy> {
         let (table, mask) =
             (self.0.child(Map::TABLE).slot(0).cast::<u32>(), self.0.size(Map::MASK));
-        let mut at = key.hash as usize;
+        let (mut at, tag) = (key.hash as usize, (key.hash as usize & !mask) as u32);
         loop {
             let bucket = table.wrapping_add(at & mask);
             // SAFETY: the table has `mask + 1` buckets.
-            let Some(entry) = (unsafe { *bucket } as usize).checked_sub(1) else {
-                return Err(bucket);
-            };
-            let found = self.entries().get(2 * entry);
-            if found == key.value || (key.value.is_object() && same_content(found, key.value)) {
-                return Ok(entry);
+            let content = unsafe { *bucket };
+            if content == 0 {
+                return Err(Vacancy { bucket, tag });
+            }
+            let entry = (content ^ tag).wrapping_sub(1) as usize;
+            if entry < mask {
+                let found = self.entries().get(2 * entry);
+                if found == key.value || (key.value.is_object() && same_content(found, key.value)) {
+                    return Ok(entry);
+                }
             }
             std::hint::cold_path();
             // An odd stride visits every bucket, and leaves a run of neighbours at once.
@@ -141,8 +160,8 @@ impl Heap {
     pub(crate) fn insert(&mut self, map: Map, key: Key, value: Value) -> Outcome<()> {
         match map.find(key) {
             Ok(entry) => self.store(map.entries(), 2 * entry + 1, value),
-            Err(bucket) if 2 * map.0.size(Map::USED) < map.entries().header().fields() => {
-                self.append(map, bucket, key.value, value);
+            Err(vacancy) if 2 * map.0.size(Map::USED) < map.entries().header().fields() => {
+                self.append(map, vacancy, key.value, value);
             }
             Err(_) => {
                 self.rebuild(map)?;
@@ -167,12 +186,11 @@ impl Heap {
     }
 
     #[inline(always)]
-    fn append(&mut self, map: Map, bucket: *mut u32, key: Value, value: Value) {
+    fn append(&mut self, map: Map, vacancy: Vacancy, key: Value, value: Value) {
         let entry = map.0.size(Map::USED);
         self.store(map.entries(), 2 * entry, key);
         self.store(map.entries(), 2 * entry + 1, value);
-        // SAFETY: `find` gave this bucket of the map's table.
-        unsafe { *bucket = entry as u32 + 1 };
+        vacancy.fill(entry);
         map.0.init(Map::USED, Value::size(entry + 1));
         map.0.init(Map::COUNT, Value::size(map.len() + 1));
     }
@@ -185,12 +203,11 @@ impl Heap {
         let mut filled = 0;
         for entry in 0..used {
             let Some(key) = old.get(2 * entry).as_key() else { continue };
-            let Err(bucket) = map.find(key) else { continue };
+            let Err(vacancy) = map.find(key) else { continue };
             new.init(2 * filled, key.value);
             new.init(2 * filled + 1, old.get(2 * entry + 1));
+            vacancy.fill(filled);
             filled += 1;
-            // SAFETY: `find` gave this bucket of the map's table.
-            unsafe { *bucket = filled as u32 };
         }
         map.0.init(Map::USED, Value::size(filled));
         Ok(())

@@ -8,7 +8,7 @@ mod trips;
 
 use crate::analysis::entry_points;
 use crate::backend::Unit;
-use crate::context::{Context, NO_CODE, StackBounds, TableEntry};
+use crate::context::{Context, StackBounds, TableEntry, exact_args};
 use crate::jobs::Compiler;
 use crate::profile::Profile;
 use crate::tier::Mode;
@@ -267,10 +267,8 @@ impl Driver {
         for unit in units {
             let (site, function) = (unit.site, &vm.runtime.program().functions[unit.site.function]);
             if site.pc == 0 {
-                let exact_args =
-                    if function.rest { NO_CODE.exact_args } else { function.params.into() };
                 self.context.table[site.function.as_u32() as usize] =
-                    TableEntry { code: unit.code, exact_args };
+                    TableEntry { code: unit.code, exact_args: exact_args(function) };
             }
             let is_worth_entering = !self.is_thrifty() || !is_too_short(function);
             let entry = self.entries.entry(site).or_default();

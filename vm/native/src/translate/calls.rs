@@ -9,10 +9,10 @@ use super::loops::Header;
 use super::state::{Range, Slot, Type};
 use super::{Activation, Body, Strategy, Translator, can_translate};
 use crate::backend::toy_signature;
-use crate::context::{Context, TableEntry};
+use crate::context::{Context, TableEntry, exact_args};
 use crate::helpers;
 use crate::profile::InstrProfile;
-use crate::seen::{Seen, function_of};
+use crate::seen::{Seen, class_of_function, function_of};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, InstBuilder};
@@ -21,6 +21,9 @@ use std::mem::offset_of;
 use toyc_bytecode::{Args, Callee, FuncId};
 use toyc_vm::Site;
 use toyc_vm::tier::{Header as ObjectHeader, Kind, Value};
+
+/// The most functions that a call tests its callee against.
+const MAX_TESTED: usize = 32;
 
 /// One of the functions that a frame has run.
 pub struct Link {
@@ -48,10 +51,8 @@ impl<'a> Translator<'a> {
             Callee::Value(reg) => self.get(reg),
         };
         let likely = callee.likely(seen.operands[0]);
-        let classes: Vec<u32> =
-            likely.classes().filter(|&class| function_of(class).is_some()).collect();
-        if let (Some(class), Some(function)) =
-            (likely.class(), classes.first().copied().and_then(function_of))
+        if let Some(class) = likely.class()
+            && let Some(function) = function_of(class)
         {
             let closure = self.ensure(callee, Type::Object(class), likely);
             return self.call_known(function, Some(closure), &given, tail, seen);
@@ -66,9 +67,8 @@ impl<'a> Translator<'a> {
             self.take_up(rest);
         }
         let found = self.class_of(word);
-        for (class, function) in
-            classes.into_iter().filter_map(|class| Some((class, function_of(class)?)))
-        {
+        for function in self.callees_to_test_for(likely, given.len()) {
+            let class = class_of_function(function);
             let differs = self.cursor.ins().icmp_imm_u(IntCC::NotEqual, found, i64::from(class));
             let rest = self.fork(differs);
             self.call_known(
@@ -85,6 +85,16 @@ impl<'a> Translator<'a> {
         } else {
             self.leave()
         }
+    }
+
+    /// All that have been seen, if they are few. Of many, those that the table cannot call.
+    fn callees_to_test_for(&self, seen: Seen, args: usize) -> Vec<FuncId> {
+        if !seen.any(Seen::MANY) {
+            return seen.classes().filter_map(function_of).collect();
+        }
+        let needs_help =
+            |&id: &FuncId| exact_args(&self.world.program.functions[id]) != args as u64;
+        self.request.profile.callees(self.site()).filter(needs_help).take(MAX_TESTED).collect()
     }
 
     /// A list that is spread is expected to be as long as it has been before.
@@ -244,14 +254,9 @@ impl<'a> Translator<'a> {
         outer.into_iter().for_each(|outer| self.store_at(Area::Context, outer, discarding));
         self.forget_everything();
 
-        let callee_has_left = self.make_exit(frames, true, discards);
-        let check = |this: &mut Self| {
-            let has_left = this.test(IntCC::Equal, result, Value::NONE as i64);
-            this.divert(has_left, callee_has_left);
-        };
         let gives_float = seen.result.only(Seen::FLOAT);
         if tail.is_some() || !(gives_float || seen.result.only(Seen::INTS)) {
-            check(self);
+            self.check_callee(result, frames, discards);
             return self.carry_on(
                 if discards { Slot::word(Value::NIL) } else { Slot::Held(result, Type::Any) },
                 tail,
@@ -269,7 +274,7 @@ impl<'a> Translator<'a> {
         self.carry_on(number, None);
         self.take_up(other);
         self.mark_cold();
-        check(self);
+        self.check_callee(result, frames, discards);
         self.set_result(self.activations.len() - 1, Slot::Held(result, Type::Any));
         self.body_mut().pc += 1;
         self.leave();
@@ -326,26 +331,9 @@ impl<'a> Translator<'a> {
         self.resume_in(caller, self.activations[caller].body.pc + 1);
     }
 
-    fn resume_in(&mut self, index: usize, pc: usize) {
+    pub(super) fn resume_in(&mut self, index: usize, pc: usize) {
         let edge = self.suspend();
         self.activations[index].body.waiting.entry(pc).or_default().extend(edge);
-    }
-
-    /// A `raise` is a jump if its handler is in this code.
-    pub(super) fn raise(&mut self, value: Slot) {
-        let caught = self.activations.iter().enumerate().rev().find_map(
-            |(index, Activation { body, base, .. })| {
-                Some((index, *base, body.function, body.pc, body.function.handler_at(body.pc)?))
-            },
-        );
-        let Some((index, base, function, _, handler)) = caught.filter(|it| it.4.target.pc() > it.3)
-        else {
-            return self.leave();
-        };
-        self.note_depth(self.activations.len() - 1);
-        self.state().slots.truncate(base + usize::from(function.registers));
-        self.state().slots[base + handler.dst.index()] = Some(value);
-        self.resume_in(index, handler.target.pc());
     }
 
     /// Translates a call's callee in place, as far as `run` goes.

@@ -33,6 +33,7 @@ impl<'a> Translator<'a> {
         if !self.avoid_branch(&seen)
             && !self.split_by_result(instr, &seen)
             && !self.split_by_type(instr, &seen)
+            && !self.reduce_product(instr, &seen)
         {
             self.carry_out(instr, seen);
         }

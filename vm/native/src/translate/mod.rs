@@ -26,6 +26,8 @@ mod loops;
 mod maps;
 mod memory;
 mod mixed;
+mod modular;
+mod raising;
 mod records;
 mod state;
 mod strings;
