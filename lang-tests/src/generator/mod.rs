@@ -9,6 +9,7 @@ mod expression;
 mod function;
 mod kernel;
 mod statement;
+mod table;
 
 use fastrand::Rng;
 use function::Group;
@@ -98,6 +99,9 @@ impl Generator {
         }
         for _ in 0..self.rng.usize(1..4) {
             self.group();
+        }
+        if self.one_in(4) {
+            self.table();
         }
         let budget = self.pick(&[200, 200, 1000, 1000, 1000, 5000, 5000, 40_000]);
         for _ in 0..self.rng.usize(2..5) {

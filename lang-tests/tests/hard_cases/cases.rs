@@ -73,6 +73,7 @@ fn large_programs() -> Vec<Case> {
     };
     vec![
         case("100 hot functions", &rounds(100), Gives("60003020000")).and(&workers(100)).slow(),
+        case("600 hot functions", &rounds(600), Gives("360018120000")).and(&workers(600)).slow(),
         case("20 hot functions among 3,000", &rounds(20), Gives("12000604000"))
             .and(&workers(3000))
             .slow(),
