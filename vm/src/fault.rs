@@ -67,7 +67,7 @@ impl Fault {
     }
 
     #[cold]
-    pub(crate) fn interrupted() -> Box<Fault> {
+    pub fn interrupted() -> Box<Fault> {
         Box::new(Fault { kind: None, message: String::new(), hint: None, operands: Vec::new() })
     }
 

@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::exit::Exit;
 use std::sync::atomic::Ordering::Relaxed;
 use toyc_bytecode::{Arith, Builtin, Comparison, Instr};
-use toyc_vm::tier::{self, Outcome, Runtime, Target, Value};
+use toyc_vm::tier::{self, Fault, Outcome, Runtime, Target, Value};
 
 /// How much may be allocated for each byte of native stack before a collection is worth the
 /// cost of leaving.
@@ -129,16 +129,29 @@ pub extern "C" fn apply(context: &mut Context, instr: &Instr, count: usize) -> u
     })
 }
 
-/// Calls `callee`, if it is a built-in that needs no frames, on `count` operands in the scratch area.
+/// Calls `callee` on `count` operands in the scratch area.
 pub extern "C" fn builtin(context: &mut Context, callee: Value, count: usize) -> u64 {
-    let builtin: Builtin = match context.runtime().target(callee, count) {
-        Ok(Target::Builtin(builtin)) if !builtin.sees_frames() => builtin,
-        _ => return Value::NONE,
-    };
-    context.operate(|runtime, operands| {
-        let result = runtime.builtin(builtin, &operands[..count]);
-        result.map_err(|fault| runtime.defer(fault))
+    context.operate(|runtime, operands| call_builtin(runtime, callee, &operands[..count]))
+}
+
+/// Calls `callee` on the items of `list`.
+pub extern "C" fn spread_builtin(context: &mut Context, callee: Value, list: Value) -> u64 {
+    context.operate(|runtime, _| {
+        let mut args = vec![list];
+        runtime.spread(&mut args)?;
+        call_builtin(runtime, callee, &args)
     })
+}
+
+/// Fails unless `callee` is a built-in that needs no frames.
+#[inline]
+fn call_builtin(runtime: &mut Runtime, callee: Value, args: &[Value]) -> Outcome {
+    match runtime.target(callee, args.len())? {
+        Target::Builtin(builtin) if !builtin.sees_frames() => {
+            runtime.builtin(builtin, args).map_err(|fault| runtime.defer(fault))
+        }
+        _ => Err(Fault::interrupted()),
+    }
 }
 
 /// The helper of a built-in that takes less time than choosing it does. It has two parameters.

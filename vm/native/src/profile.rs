@@ -50,8 +50,8 @@ impl News {
 pub struct InstrProfile {
     pub operands: [Seen; 3],
     pub result: Seen,
-    /// For a global: the last value read. For a call that spreads a list: its length. For an item
-    /// of a long list: the last index.
+    /// For a global: the last value read. For a call that spreads a list: a bit for each length.
+    /// For an item of a long list: the last index.
     pub detail: Option<u64>,
     /// Above zero if it often reads an item that is unlikely to be in the processor's cache.
     pub scatter: i32,
@@ -61,12 +61,15 @@ pub struct InstrProfile {
 }
 
 impl InstrProfile {
+    pub fn has_spread(&self, length: usize) -> bool {
+        self.detail.is_some_and(|lengths| lengths & 1_u64.unbounded_shl(length as u32) != 0)
+    }
+
     /// Says whether the list's length was news.
     fn note_spread(&mut self, list: Value) -> bool {
-        const VARIOUS: u64 = u64::MAX;
-        let length = list.as_list().map_or(VARIOUS, |list| list.items().len() as u64);
-        let all = if self.detail.is_none_or(|before| before == length) { length } else { VARIOUS };
-        self.detail.replace(all) != Some(all)
+        let length = list.as_list().map_or(u32::MAX, |list| list.items().len() as u32);
+        let lengths = self.detail.unwrap_or(0) | 1_u64.unbounded_shl(length);
+        self.detail.replace(lengths) != Some(lengths)
     }
 
     fn note_index(&mut self, list: Value, index: Value) {

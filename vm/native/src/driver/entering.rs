@@ -1,10 +1,10 @@
 //! Going into native code, and what to make of how it ends.
 
-use super::{ANY_VERSION, Driver, MAX_COMPILATIONS};
-use crate::backend::Unit;
+use super::budget::Budget;
+use super::sampling::TRAIL;
+use super::{ANY_VERSION, Driver, Entry, MAX_COMPILATIONS};
 use crate::context::{Outcome, StackBounds};
 use crate::exit::Departure;
-use crate::profile::Profile;
 use crate::tier::Mode;
 use crate::translate::{MAX_INLINED_FRAMES, Strategy};
 use std::sync::atomic::Ordering::Relaxed;
@@ -83,21 +83,21 @@ impl Driver {
         }
         let is_due = entry.failures + departure.frames / 64 >= self.pace.failures
             && entry.compilations < MAX_COMPILATIONS;
-        let site = vm.site();
-        self.follow(vm)?;
-        let entry = &self.entries[&departure.unit];
-        let Some(Unit { translated, .. }) = entry.unit.as_ref().filter(|_| is_due) else {
-            return Ok(());
-        };
-        let is_stale =
-            |profile: &Profile| profile.news.is_any_since(entry.version, &translated.functions);
-        // If the program has done nothing new, it was the gamble that failed.
-        if let Some(site) = site.filter(|site| translated.gambles.contains(site))
-            && !is_stale(&self.profile)
+        let gambles = entry.unit.as_ref().map_or(&[][..], |unit| &unit.translated.gambles);
+        let gamble = vm.site().filter(|site| gambles.contains(site));
+        // The cause is close at hand, unless it is a gamble. If it is not news, nor is the rest.
+        self.follow(vm, TRAIL)?;
+        if (gamble.is_some() || self.is_stale(departure.unit))
+            && !self.budget.as_ref().is_some_and(Budget::is_overdrawn)
         {
+            self.follow(vm, self.pace.aftermath)?;
+        }
+        // If the program has done nothing new, it was the gamble that failed.
+        if let Some(site) = gamble.filter(|_| is_due && !self.is_stale(departure.unit)) {
             self.profile.note_lost_gamble(site);
         }
-        if is_stale(&self.profile)
+        if is_due
+            && self.is_stale(departure.unit)
             && self.compiling != Some(departure.unit)
             && self.stale.iter().all(|waiting| waiting.0 != departure.unit)
         {
@@ -105,6 +105,14 @@ impl Driver {
             self.install(vm);
         }
         Ok(())
+    }
+
+    /// Whether the unit's functions have done something new since it was compiled.
+    fn is_stale(&self, site: Site) -> bool {
+        let Some(Entry { unit: Some(unit), version, .. }) = self.entries.get(&site) else {
+            return false;
+        };
+        self.profile.news.is_any_since(*version, &unit.translated.functions)
     }
 }
 

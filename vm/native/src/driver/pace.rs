@@ -9,7 +9,7 @@ pub struct Pace {
     pub sweep: Span,
     /// How often an instruction is stepped through before it is taken to be known.
     pub samples: u32,
-    /// Instructions that are profiled after native code has left, before it may be entered again.
+    /// Instructions that are profiled after native code has left over something new.
     pub aftermath: usize,
     /// How often a unit may guess wrong before it is compiled again.
     pub failures: usize,

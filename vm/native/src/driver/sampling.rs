@@ -4,7 +4,6 @@
 //! through each until it has nothing more to show, and unmarks it. An inner loop is soon back at
 //! full speed, and the rare code around it is still seen.
 
-use super::budget::Budget;
 use super::trips::INSTRUCTIONS_IN_A_DEPARTURE;
 use super::{Driver, Entry};
 use crate::analysis::entry_points;
@@ -19,7 +18,7 @@ use toyc_vm::{Site, Stop};
 const MAX_MARKED: usize = 16_000;
 
 /// After something new, this many steps follow its values through code that is already known.
-const TRAIL: usize = 24;
+pub const TRAIL: usize = 24;
 
 /// It takes this many times as many samples to learn which way a branch goes.
 const BRANCH_SAMPLES: u32 = 8;
@@ -56,10 +55,8 @@ pub struct Visits {
 }
 
 impl Driver {
-    /// Profiles the instructions that come after an exit.
-    pub(super) fn follow(&mut self, vm: &mut Interpreter) -> Result<(), Stop> {
-        let is_overdrawn = self.budget.as_ref().is_some_and(Budget::is_overdrawn);
-        let steps = if is_overdrawn { TRAIL } else { self.pace.aftermath };
+    /// Profiles the next instructions, after an exit.
+    pub(super) fn follow(&mut self, vm: &mut Interpreter, steps: usize) -> Result<(), Stop> {
         self.budget.iter_mut().for_each(|budget| budget.charge(steps));
         self.profile.interrupt();
         for _ in 0..steps {

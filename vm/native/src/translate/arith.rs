@@ -27,15 +27,9 @@ impl<'a> Translator<'a> {
         seen: &InstrProfile,
     ) -> Slot {
         if op == Arith::Power
-            && right == Slot::word(Value::size(2))
-            && left.likely(seen.operands[0]).only(Seen::NUMBERS)
+            && let Some(power) = self.simple_power(left, right, seen)
         {
-            return self.arith(
-                Arith::Multiply,
-                left,
-                left,
-                &InstrProfile { operands: [seen.operands[0]; 3], ..*seen },
-            );
+            return power;
         }
         let (a, b) = (left.likely(seen.operands[0]), right.likely(seen.operands[1]));
         let gives_float = op == Arith::Divide || a.only(Seen::FLOATS) || b.only(Seen::FLOATS);

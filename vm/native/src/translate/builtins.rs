@@ -129,6 +129,11 @@ impl Translator<'_> {
         self.helper_with_operands(helpers::builtin as *const (), callee, args)
     }
 
+    pub(super) fn spread_builtin(&mut self, builtin: Builtin, list: Slot) -> Slot {
+        let args = [self.word(Value::builtin(builtin).bits()), self.tagged(list)];
+        Slot::Held(self.helper(helpers::spread_builtin as *const (), &args), Type::Any)
+    }
+
     /// A word's low byte decides its type, or else its object's kind does. The names never move,
     /// so the VM is asked for each only once.
     fn type_name(&mut self, value: Slot) -> Slot {

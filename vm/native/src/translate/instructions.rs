@@ -145,7 +145,7 @@ impl<'a> Translator<'a> {
             Instr::Builtin { builtin, spread: false, .. } => {
                 self.builtin(builtin, &self.operands(instr), &seen)
             }
-            Instr::Builtin { .. } => return self.leave(),
+            Instr::Builtin { builtin, .. } => self.spread_builtin(builtin, self.operands(instr)[0]),
             Instr::Call { callee, args, .. } => return self.call(callee, args, None, &seen),
             Instr::TailCall { callee, args, discard } => {
                 return self.call(callee, args, Some(discard), &seen);
