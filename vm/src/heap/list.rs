@@ -121,8 +121,7 @@ impl Heap {
         self.wrap_array(array)
     }
 
-    pub(crate) fn list_from(&mut self, items: impl ExactSizeIterator<Item = Value>) -> Outcome {
-        let len = items.len();
+    pub(crate) fn list_from(&mut self, len: usize, items: impl Iterator<Item = Value>) -> Outcome {
         let array = self.allocate_zeroed(Kind::Array, len)?;
         items.take(len).enumerate().for_each(|(index, item)| array.init(index, item));
         self.wrap_array(array)

@@ -3,7 +3,7 @@
 use super::{Heap, Kind, Object, WORD};
 use crate::fault::{Fault, Outcome};
 use crate::value::Value;
-use num_bigint::BigInt;
+use num_bigint::{BigInt, Sign};
 use num_traits::ToPrimitive;
 
 /// About 2.5 million digits. An operation on integers cannot be interrupted, and at this size
@@ -50,6 +50,16 @@ impl Heap {
         }
     }
 
+    #[inline]
+    pub(crate) fn new_natural(&mut self, n: u128) -> Outcome {
+        if n <= u64::MAX.into() {
+            return self.new_int(n as i128);
+        }
+        let mut big = self.spare_integers.pop().unwrap_or_default();
+        big.assign_from_slice(Sign::Plus, &[0, 32, 64, 96].map(|shift| (n >> shift) as u32));
+        self.new_big(big)
+    }
+
     /// A copy to work on in place. Allocating would take longer than the work on a short integer.
     #[inline]
     pub(crate) fn copy_of(&mut self, n: &BigInt) -> BigInt {
@@ -58,7 +68,7 @@ impl Heap {
         copy
     }
 
-    /// Frees an integer's digits, or keeps them for [`Heap::copy_of`].
+    /// Frees an integer's digits, or keeps them for another.
     pub(super) fn discard(&mut self, dead: BigInt) {
         if (65..=MAX_SPARE_BITS).contains(&dead.bits()) && self.spare_integers.len() < MAX_SPARE {
             self.spare_integers.push(dead);

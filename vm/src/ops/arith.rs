@@ -48,8 +48,11 @@ pub fn float_arith(op: Arith, a: f64, b: f64) -> Option<f64> {
 }
 
 /// The quotient comes from the exact remainder, so that the two always agree.
+#[inline(always)]
 fn floor_div_mod(a: f64, b: f64) -> (f64, f64) {
-    let remainder = a % b;
+    // `%` on floats is a slow loop, and after `n / 2` they are often whole.
+    let whole = |x: f64| Some(x as i64).filter(|&n| n as f64 == x && x.abs() < 1e18);
+    let remainder = whole(a).and_then(|a| Some((a % whole(b)?) as f64)).unwrap_or_else(|| a % b);
     let quotient = ((a - remainder) / b).round();
     if remainder == 0.0 {
         (quotient.copysign(a / b), 0f64.copysign(b))
@@ -106,11 +109,7 @@ impl Runtime {
         if let Some(result) =
             a.as_u128().zip(b.as_u128()).and_then(|(a, b)| double_word_arith(op, a, b))
         {
-            return if result <= Value::MAX_INT as u128 {
-                Ok(Value::from_doubled(2 * result as i64))
-            } else {
-                self.heap.new_big(result.into())
-            };
+            return self.heap.new_natural(result);
         }
         let result = match (op, a, b) {
             (Arith::Divide | Arith::Div | Arith::Mod, _, Small(0)) => {

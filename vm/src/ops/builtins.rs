@@ -78,8 +78,8 @@ impl Runtime {
                 .pop()
                 .ok_or_else(|| Fault::error("cannot pop from an empty list", &[0])),
             (Builtin::Keys, [_]) => {
-                let keys: Vec<Value> = typed.map()?.iter().map(|(key, _)| key).collect();
-                self.heap.new_list(&[&keys])
+                let map = typed.map()?;
+                self.heap.list_from(map.len(), map.iter().map(|(key, _)| key))
             }
             (Builtin::Remove, &[value, key]) => {
                 let map = typed.map()?;
@@ -167,7 +167,7 @@ impl Runtime {
     /// An empty separator splits a string into its characters.
     pub(super) fn split(&mut self, text: &str, separator: &str) -> Outcome {
         if separator.is_empty() && text.is_ascii() {
-            return self.heap.list_from(text.bytes().map(Value::ascii_character));
+            return self.heap.list_from(text.len(), text.bytes().map(Value::ascii_character));
         }
         let mut parts = Vec::new();
         let mut add = |part: &str| {

@@ -103,8 +103,10 @@ impl<'a> Translator<'a> {
 
     pub(super) fn new_list(&mut self, items: &[Slot]) -> Slot {
         let len = items.len();
-        // An empty list is there to be pushed to.
-        if let Some(unmade) = (len > 0).then(|| self.unmade(LIST, items)).flatten() {
+        // An empty list is there to be pushed to, or else compared with.
+        let next = self.body().function.code.get(self.body().pc + 1);
+        let is_compared = matches!(next, Some(Instr::Compare { .. } | Instr::JumpCompare { .. }));
+        if let Some(unmade) = (len > 0 || is_compared).then(|| self.unmade(LIST, items)).flatten() {
             return unmade;
         }
         let mut items: Vec<ir::Value> = items.iter().map(|&slot| self.tagged(slot)).collect();

@@ -24,14 +24,12 @@ impl Translator<'_> {
     pub(super) fn call(&mut self, callee: Callee, args: Args, tail: Tail, seen: &InstrProfile) {
         let tail = tail.map(|discards| discards || self.body().discards);
         let given: Vec<Slot> = args.regs().map(|reg| self.get(reg)).collect();
-        match given[..] {
-            _ if !args.spread => self.call_with(callee, &given, tail, seen),
-            [list @ Slot::Unmade { index, .. }] if self.is_list(list, Seen::ANYTHING) => {
-                let parts = 0..self.unmade[index].fields.len();
-                let items: Vec<Slot> = parts.filter_map(|part| self.part_of(list, part)).collect();
-                self.call_with(callee, &items, tail, seen);
-            }
-            _ => self.call_with_items(callee, given[0], tail, seen),
+        if !args.spread {
+            self.call_with(callee, &given, tail, seen);
+        } else if let Some(items) = self.unmade_items(given[0]) {
+            self.call_with(callee, &items, tail, seen);
+        } else {
+            self.call_with_items(callee, given[0], tail, seen);
         }
     }
 

@@ -86,6 +86,9 @@ impl Translator<'_> {
         right: Slot,
         seen: &InstrProfile,
     ) -> Test {
+        if let Some(test) = self.compare_with_literal(op, left, right, seen) {
+            return test;
+        }
         let (a, b) = (left.likely(seen.operands[0]), right.likely(seen.operands[1]));
         let (on_ints, on_floats) = match op {
             Comparison::Equal => (IntCC::Equal, FloatCC::Equal),

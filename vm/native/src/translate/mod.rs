@@ -23,6 +23,7 @@ mod inlining;
 mod instructions;
 mod known;
 mod leave;
+mod literals;
 mod loops;
 mod maps;
 mod memory;

@@ -7,6 +7,7 @@
 use super::state::Slot;
 use super::{Strategy, Translator};
 use toyc_vm::Site;
+use toyc_vm::tier::Kind;
 
 /// An exit hands over the fields of unmade objects too, and has only so much room.
 const MAX_PARTS: usize = 128;
@@ -35,6 +36,12 @@ impl Translator<'_> {
     pub(super) fn part_of(&self, object: Slot, part: usize) -> Option<Slot> {
         let Slot::Unmade { index, .. } = object else { return None };
         self.unmade[index].fields.get(part).map(|&slot| self.current(slot))
+    }
+
+    pub(super) fn unmade_items(&self, list: Slot) -> Option<Vec<Slot>> {
+        let Slot::Unmade { index, class } = list else { return None };
+        let items = self.unmade[index].fields.iter().map(|&slot| self.current(slot));
+        (class == Kind::List as u32).then(|| items.collect())
     }
 
     pub(super) fn escape(&mut self, slot: Slot) {
