@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::path::Path;
 
 /// Seconds in the interpreter. Before these nothing is spent, and after them it has been won back.
-const WINDOW: Range<f64> = 0.004..0.025;
+const WINDOW: Range<f64> = 0.004..0.035;
 
 /// Each size takes at least this many times as long as the one before.
 const SPACING: f64 = 1.12;

@@ -57,6 +57,13 @@ impl Interpreter {
         unsafe { *self.fp.add(reg.index()) }
     }
 
+    /// For each frame, innermost first: where it is, and a way to read the registers that it holds.
+    pub fn sites_and_registers(
+        &self,
+    ) -> impl Iterator<Item = (Site, impl Fn(Reg) -> Option<Value>)> {
+        self.frames().map(move |frame| (frame.site, move |reg| self.register_in(frame, reg)))
+    }
+
     /// How many more bytes of frames the memory limit allows.
     pub fn spare_stack_bytes(&self) -> usize {
         (self.stack_allowance() * WORD).saturating_sub(self.stack_bytes())

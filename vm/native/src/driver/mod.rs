@@ -2,6 +2,7 @@
 
 mod budget;
 mod entering;
+mod foresight;
 mod pace;
 mod sampling;
 mod trips;
@@ -169,15 +170,16 @@ impl Driver {
             self.rest -= 1;
             return Ok(());
         }
-        match self.allowance() {
+        match self.allowance(vm) {
             Allowance::Nothing => Ok(()),
             Allowance::Sweep(span) => self.sweep(vm, span, Some(stack)).map(drop),
             Allowance::Compile => self.optimise(vm, Some(stack)),
         }
     }
 
-    fn allowance(&self) -> Allowance {
-        self.budget.as_ref().map_or(Allowance::Compile, |it| it.allowance(self.profile.size()))
+    fn allowance(&mut self, vm: &Interpreter) -> Allowance {
+        let instructions = self.profile.size();
+        self.budget.as_mut().map_or(Allowance::Compile, |it| it.allowance(vm, instructions))
     }
 
     /// Compiles what a sweep finds. Sweeps that find nothing get rarer.
@@ -186,7 +188,7 @@ impl Driver {
         let steps = self.pace.sweep.steps.max(2 * self.profile.size());
         let visits = self.sweep(vm, Span { steps, ..self.pace.sweep }, stack)?;
         // The sweep may have found far more code than the run can afford to compile.
-        if !matches!(self.allowance(), Allowance::Compile) {
+        if !matches!(self.allowance(vm), Allowance::Compile) {
             return Ok(());
         }
         let hot = self.rank(&visits);

@@ -8,6 +8,7 @@ use super::trips::INSTRUCTIONS_IN_A_DEPARTURE;
 use super::{Driver, Entry};
 use crate::analysis::entry_points;
 use crate::context::StackBounds;
+use crate::translate::can_translate;
 use foldhash::HashMap;
 use std::cmp::Reverse;
 use std::time::Instant;
@@ -188,7 +189,8 @@ impl Driver {
     }
 
     fn is_header(&mut self, vm: &Interpreter, Site { function, pc }: Site) -> bool {
-        let find = || entry_points(&vm.runtime.program().functions[function]).collect();
+        let code = &vm.runtime.program().functions[function];
+        let find = || entry_points(code).filter(|_| can_translate(code)).collect();
         self.headers.entry(function).or_insert_with(find).contains(&pc)
     }
 

@@ -135,7 +135,7 @@ pub fn params_at(program: &Program, site: Site) -> usize {
     if site.pc == 0 { program.functions[site.function].params.into() } else { 0 }
 }
 
-fn can_translate(function: &Function) -> bool {
+pub fn can_translate(function: &Function) -> bool {
     usize::from(function.params) <= MAX_PARAMS && usize::from(function.registers) <= MAX_REGISTERS
 }
 
