@@ -116,8 +116,11 @@ impl Backend {
         let compiled = self.context.compiled_code()?;
         // SAFETY: the module has just put this many bytes of code there.
         let code = unsafe { std::slice::from_raw_parts(address, compiled.code_buffer().len()) };
-        let origins = compiled.buffer.get_srclocs_sorted().iter().filter(|it| !it.loc.is_default());
-        let origins = origins.map(|it| (it.start..it.end, it.loc.bits() as usize)).collect();
+        let origins = compiled.buffer.get_srclocs_sorted().iter().filter_map(|it| {
+            let origin = it.loc.as_abs();
+            (!origin.is_default()).then(|| (it.start..it.end, origin.bits() as usize))
+        });
+        let origins = origins.collect();
         let assembly = compiled.vcode.clone().unwrap_or_default();
         self.context.func.srclocs.clear();
         Some(Explained {
