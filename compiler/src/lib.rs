@@ -20,7 +20,7 @@
 //! let program = compiled.program_for(TcoMode::All);
 //! let [_top_level, fact, add] = program.functions.values().as_slice() else { panic!() };
 //!
-//! assert!(matches!(add.code[add.calls[0].at.pc()], Instr::TailCall { .. }));
+//! std::assert_matches!(add.code[add.calls[0].at.pc()], Instr::TailCall { .. });
 //! assert_eq!(compiled.reason(&fact.calls[0]).unwrap(), "`n * _` still has to run");
 //!
 //! let failure = compile_file("typo.toy", "prnt(1)").unwrap_err();

@@ -45,7 +45,7 @@ pub fn race(
 
 pub fn output_of(command: &mut Command) -> Result<String, String> {
     match command.output() {
-        Ok(output) if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into()),
+        Ok(output) if output.status.success() => Ok(String::from_utf8_lossy_owned(output.stdout)),
         Ok(output) => {
             let stderr = String::from_utf8_lossy(&output.stderr);
             Err(format!("{command:?} ended with {}\n{stderr}", output.status))

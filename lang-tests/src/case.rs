@@ -65,7 +65,7 @@ impl<'a> Case<'a> {
         let values = |key: &str| -> Vec<&str> {
             let prefix = format!("# {key}:");
             let found = text.split(['\n', '\r']).filter_map(|line| line.strip_prefix(&prefix));
-            found.map(|value| value.strip_prefix(' ').unwrap_or(value)).collect()
+            found.map(|value| value.trim_prefix(' ')).collect()
         };
         let value = |key: &str| values(key).pop();
         let lines = |key: &str| values(key).iter().map(|line| format!("{line}\n")).collect();

@@ -148,7 +148,7 @@ tailrec function promised(n)
         for (id, before) in &compiled.program.functions {
             for (pc, after) in program.functions[id].code.iter().enumerate() {
                 if *after != before.code[pc] {
-                    assert!(matches!(after, Instr::TailCall { .. }));
+                    std::assert_matches!(after, Instr::TailCall { .. });
                     lines.push(compiled.sources.line(before.origins[pc].span));
                 }
             }

@@ -23,7 +23,7 @@
 //! let mut machine = Machine::new(Options::default(), Box::new(Silent));
 //! machine.load(Arc::new(program)).expect("the bytecode is valid");
 //! machine.start(main);
-//! assert!(matches!(machine.resume(), Stop::Finished));
+//! std::assert_matches!(machine.resume(), Stop::Finished);
 //! assert_eq!(machine.result().show(80), "387420489");
 //! ```
 

@@ -31,7 +31,7 @@ impl std::error::Error for VerifyError {}
 type Check = Result<(), &'static str>;
 
 fn require(holds: bool, problem: &'static str) -> Check {
-    if holds { Ok(()) } else { Err(problem) }
+    holds.ok_or(problem)
 }
 
 pub fn verify(program: &Program) -> Result<(), VerifyError> {

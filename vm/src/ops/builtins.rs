@@ -8,6 +8,7 @@ use crate::fault::{FailureKind, Fault, Outcome};
 use crate::heap::{List, Map, WORD};
 use crate::runtime::Runtime;
 use crate::value::Value;
+use core::fmt::NumBuffer;
 use num_bigint::{BigInt, BigUint};
 use std::cmp::Ordering;
 use std::io;
@@ -91,7 +92,7 @@ impl Runtime {
             (Builtin::Str, &[value]) if let Some(digits) = value.short_digits() => Ok(digits),
             (Builtin::Str, &[value]) if value.as_text().is_some() => Ok(value),
             (Builtin::Str, [value]) => match value.as_int() {
-                Some(n) => self.heap.new_text(itoa::Buffer::new().format(n)),
+                Some(n) => self.heap.new_text(n.format_into(&mut NumBuffer::new())),
                 None => self.text_of(args, ""),
             },
             (Builtin::Int, &[value]) => match value.as_text() {

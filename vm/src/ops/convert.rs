@@ -108,7 +108,7 @@ impl Runtime {
         if let Ok(small) = text.parse::<i64>() {
             return self.heap.new_int(small.into());
         }
-        let digits = text.strip_prefix(['-', '+']).unwrap_or(text);
+        let digits = text.trim_prefix(['-', '+']);
         if !digits
             .split('_')
             .all(|group| !group.is_empty() && group.bytes().all(|it| it.is_ascii_digit()))

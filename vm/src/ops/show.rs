@@ -5,6 +5,7 @@ use crate::fault::{Fault, Outcome};
 use crate::heap::{Field, Kind};
 use crate::runtime::Runtime;
 use crate::value::Value;
+use core::fmt::NumBuffer;
 use num_bigint::BigInt;
 use num_traits::Signed;
 use std::fmt::Write;
@@ -161,7 +162,7 @@ impl Writer<'_> {
 
     fn scalar(&mut self, value: Value) -> Option<()> {
         match (Number::of(&value), value.as_text()) {
-            (Some(Number::Small(n)), _) => self.text.push_str(itoa::Buffer::new().format(n)),
+            (Some(Number::Small(n)), _) => self.text.push_str(n.format_into(&mut NumBuffer::new())),
             (Some(Number::Big(n)), _)
                 if self.brief
                     && n.bits() / 4
