@@ -73,6 +73,7 @@ impl Translator<'_> {
             let (wide, mut reads) = (Operand::Reg(product), 0);
             instr.for_each_read(|reg| reads += usize::from(reg == product));
             let is_last_use = reads == 1
+                && instr.falls_through()
                 && (instr.dst() == Some(product) || !body.facts.kept(pc + 1).contains(product));
             let has_term = steps.iter().any(|step| matches!(step, Step::Add(_)));
             steps.push(match *instr {
