@@ -100,7 +100,8 @@ impl Generator {
         for _ in 0..self.rng.usize(1..4) {
             self.group();
         }
-        if self.one_in(4) {
+        // One takes several times as long to check as all the rest of a program.
+        if self.one_in(16) {
             self.table();
         }
         let budget = self.pick(&[200, 200, 1000, 1000, 1000, 5000, 5000, 40_000]);
