@@ -46,10 +46,14 @@ impl Translator<'_> {
         budget.saturating_sub(self.size(function)) / inlined.count().max(1)
     }
 
+    pub(super) fn is_large(&self) -> bool {
+        self.cursor.func.dfg.num_insts() >= MAX_SIZE
+    }
+
     pub(super) fn has_room_for(&self, function: FuncId) -> bool {
         let registers = self.state.as_ref().map_or(0, |state| state.slots.len());
         self.request.strategy == Strategy::Specialised
-            && self.cursor.func.dfg.num_insts() < MAX_SIZE
+            && !self.is_large()
             && registers < MAX_REGISTERS
             && self.world.program.functions[function].code.len() < 4 * BUDGET
             && self.seen_at(Site { function, pc: 0 }).is_some()

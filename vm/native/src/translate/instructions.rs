@@ -160,6 +160,13 @@ impl<'a> Translator<'a> {
             | Instr::Extend { .. }
             | Instr::NewMap { .. } => self.apply(instr),
         };
+        // Cranelift puts a value off until it is used. In a long sum that only exits use, each of
+        // them would add it all up again, so large code uses each result at once.
+        if let (Instr::Arith { .. } | Instr::Builtin { .. }, Slot::Held(value, _)) = (instr, result)
+            && self.is_large()
+        {
+            self.store_scratch(0, value);
+        }
         instr.dst().into_iter().for_each(|dst| self.set(dst, result));
     }
 
