@@ -69,15 +69,16 @@ impl Translator<'_> {
     fn steps_to_remainder(&self, mut product: Reg) -> Option<Vec<Step>> {
         let (body, mut steps) = (self.body(), Vec::new());
         for (pc, instr) in body.function.code.iter().enumerate().skip(body.pc + 1).take(REACH) {
+            if body.facts.is_header(pc) || !instr.falls_through() {
+                return None;
+            }
             let seen = self.seen_at(Site { pc, ..self.site() })?;
             let (wide, mut reads) = (Operand::Reg(product), 0);
             instr.for_each_read(|reg| reads += usize::from(reg == product));
             let is_last_use = reads == 1
-                && instr.falls_through()
                 && (instr.dst() == Some(product) || !body.facts.kept(pc + 1).contains(product));
             let has_term = steps.iter().any(|step| matches!(step, Step::Add(_)));
             steps.push(match *instr {
-                _ if body.facts.is_header(pc) => return None,
                 Instr::GetGlobal { dst, .. }
                 | Instr::GetCapture { dst, .. }
                 | Instr::GetField { dst, .. }
