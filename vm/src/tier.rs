@@ -3,7 +3,9 @@
 //! A [`Value`] here is a bare word, which a collection leaves dangling.
 
 pub use crate::fault::{Fault, Outcome};
-pub use crate::heap::{Header, Heap, Kind, Layout, List, Object, Text, WORD, prefer_huge_pages};
+pub use crate::heap::{
+    Header, Heap, Kind, Layout, List, Map, Object, Text, WORD, prefer_huge_pages,
+};
 pub use crate::interpreter::{Counts, Interpreter, Pause};
 pub use crate::ops::{Target, Type as ValueType, float_arith};
 pub use crate::runtime::Runtime;

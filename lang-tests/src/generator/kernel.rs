@@ -56,10 +56,14 @@ const STEPS: &[&str] = &[
     "@p <= {x: @s * 1.0, y: @r}; @s += @a[#]; @s += @p.x - @p.y.x",
     "@p <= [@s, [#, @r]]; @s <= @b[#] + @p[0] + @p[1][0]; if $b then print(@p)",
     "@p <= [#, @s]; @q <= [@p, @p]; @s += @a[#] * $E mod $M; @s += len(@q) + @q[1][0]",
+    "@s += (@a[#] - @q * $E) div $M + (# - 3) mod (@a[#] + 1)",
+    "@o <= [#, $n] + @o[@q:8 + #]",
+    "@p <= [@s]; @o <= @a[#:] + @p + @b[@j - @q:#]; @o[0] <= @p; @s += len(@o)",
+    "@p <= @a[:#] + @b; @a[@j] <= #; @s += @p[@j] + @p[len(@p) - 1]",
 ];
 
 /// Values of several forms in one place: `@w` lists words, `@d` distances and `@n` records of
-/// many shapes. `@u` is a string and `@v` a distance.
+/// many shapes. `@u` is a string, `@v` a distance and `@m` a map whose keys collide.
 const MIXED_STEPS: &[&str] = &[
     "@s += len(@w[#]) + len(@u)",
     "@u <= @w[#]; if len(@u) > @j then @u <= @u[@j] + @u[len(@u) - 1]",
@@ -85,6 +89,9 @@ const MIXED_STEPS: &[&str] = &[
     "@s += @n[#].x",
     "@p <= @n[#]; @s += @p.x; @n[@j].x <= #; @s += @p.x",
     "push(@o, @n[# - @q].y)",
+    "if @w[#] in @m then @m[@w[#]] += # else @m[@w[#]] <= @q",
+    "@p <= # * 16 - @q; if not (@p in @m) then @m[@p] <= #; @s += @m[@p] + @m[0]",
+    "if # * 16 in @m and @u in @m then @s += remove(@m, # * 16) + @m[@u]; @m[@u] <= #",
     "assert(@q < 3, @u)",
 ];
 
@@ -124,7 +131,7 @@ impl Generator {
         let counter = format!("k{id}");
         let write = |g: &mut Generator, template: &str| {
             let named =
-                "abdjnopqrstuvw".chars().fold(template.replace('#', &counter), |text, letter| {
+                "abdjmnopqrstuvw".chars().fold(template.replace('#', &counter), |text, letter| {
                     text.replace(&format!("@{letter}"), &format!("{letter}_{id}"))
                 });
             named.split("; ").for_each(|line| {
@@ -144,7 +151,7 @@ impl Generator {
             let lists = [(words, "\""), (distances, ""), (NODES, "")]
                 .map(|(items, quote)| self.list_of(items, quote));
             write(self, &format!("@w, @d, @n <= {}", lists.join(", ")));
-            write(self, "@u, @v <= @w[0], @d[0]");
+            write(self, "@u, @v, @m <= @w[0], @d[0], {0: 1, 32: 2, @w[1]: 3}");
         }
 
         let repeats = (self.place.budget / 100).clamp(2, 30);
@@ -174,7 +181,7 @@ impl Generator {
         });
         write(self, "print(@a, @b, @t, @r, @s, @j, @o[:20])");
         if is_mixed {
-            write(self, "print(@d, @n, @u, @v)");
+            write(self, "print(@d, @n, @u, @v, @m)");
         }
         self.spend(repeats * MAX_ITEMS);
     }

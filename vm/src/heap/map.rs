@@ -32,9 +32,6 @@ impl Vacancy {
     }
 }
 
-/// 2⁶⁴ divided by the golden ratio: multiplying by it spreads the low bits upwards.
-const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
-
 impl Value {
     #[inline(always)]
     pub fn as_map(self) -> Option<Map> {
@@ -47,7 +44,7 @@ impl Value {
             // Neighbouring integers stay neighbours in the table, which the cache rewards.
             n as u64
         } else if self.as_short_text().is_some() || self.as_bool().is_some() {
-            let product = u128::from(self.bits()) * u128::from(SPREAD);
+            let product = u128::from(self.bits()) * u128::from(Map::SPREAD);
             (product >> 64) as u64 ^ (product as u64 >> 32)
         } else if self.is_object() {
             // Testing here lets an inlined `find` drop its comparison of contents for other keys.
@@ -67,17 +64,20 @@ impl Value {
 }
 
 impl Map {
+    /// 2⁶⁴ divided by the golden ratio: multiplying by it spreads the low bits upwards.
+    pub const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
+
     const COUNT: usize = 0;
     /// How many entries have been filled, blanks included.
     const USED: usize = 1;
     /// An array of keys and values, alternating.
-    const ENTRIES: usize = 2;
+    pub const ENTRIES: usize = 2;
     /// At least twice as many 32-bit buckets as there is room for entries. Each is zero, or one more
     /// than an entry's number. Its spare bits are those of the key's hash, so that a search seldom
     /// has to fetch a key that it does not want.
-    const TABLE: usize = 3;
+    pub const TABLE: usize = 3;
     /// The number of buckets less one.
-    const MASK: usize = 4;
+    pub const MASK: usize = 4;
     const FIELDS: usize = 5;
 
     #[inline(always)]
@@ -137,7 +137,7 @@ impl Map {
             std::hint::cold_path();
             // An odd stride visits every bucket, and leaves a run of neighbours at once.
             at = at.wrapping_add(
-                ((key.hash ^ key.hash >> 32).wrapping_mul(SPREAD) >> 33) as usize | 1,
+                ((key.hash ^ key.hash >> 32).wrapping_mul(Map::SPREAD) >> 33) as usize | 1,
             );
         }
     }

@@ -19,16 +19,20 @@ pub const MAX_FIELDS: usize = 64;
 impl<'a> Translator<'a> {
     /// Takes `words` from the nursery, and gives the tagged address of an object placed there.
     fn allocate(&mut self, words: usize) -> ir::Value {
+        let bytes = self.word((words * WORD) as u64);
+        self.allocate_bytes(bytes)
+    }
+
+    pub(super) fn allocate_bytes(&mut self, bytes: ir::Value) -> ir::Value {
         let heap = self.world.addresses.heap;
         let start = self.load_at(Area::Context, heap + Heap::TOP_OFFSET);
-        let end = self.cursor.ins().iadd_imm_s(start, (words * WORD) as i64);
+        let end = self.cursor.ins().iadd(start, bytes);
         let is_full = |this: &mut Self| {
             let limit = this.load_at(Area::Context, heap + Heap::LIMIT_OFFSET);
             this.cursor.ins().icmp(IntCC::UnsignedGreaterThan, end, limit)
         };
         let condition = is_full(self);
         self.rarely(condition, |this| {
-            let bytes = this.word((words * WORD) as u64);
             this.rare_helper(helpers::refill as *const (), bytes, bytes);
             let condition = is_full(this);
             this.leave_if(condition);
@@ -102,21 +106,33 @@ impl<'a> Translator<'a> {
     }
 
     pub(super) fn new_list(&mut self, items: &[Slot]) -> Slot {
-        let len = items.len();
         // An empty list is there to be pushed to, or else compared with.
         let next = self.body().function.code.get(self.body().pc + 1);
         let is_compared = matches!(next, Some(Instr::Compare { .. } | Instr::JumpCompare { .. }));
-        if let Some(unmade) = (len > 0 || is_compared).then(|| self.unmade(LIST, items)).flatten() {
+        if (!items.is_empty() || is_compared)
+            && let Some(unmade) = self.unmade(LIST, items)
+        {
             return unmade;
         }
-        let mut items: Vec<ir::Value> = items.iter().map(|&slot| self.tagged(slot)).collect();
-        items.resize(List::literal_capacity(len), self.word(0));
-        let list = self.allocate(List::words(items.len()));
+        Slot::Held(self.make_list(items), Type::Object(LIST))
+    }
+
+    pub(super) fn make_list(&mut self, items: &[Slot]) -> ir::Value {
+        let mut words: Vec<ir::Value> = items.iter().map(|&slot| self.tagged(slot)).collect();
+        words.resize(List::literal_capacity(items.len()), self.word(0));
+        let list = self.allocate(List::words(words.len()));
+        let length = self.word(Value::size(items.len()).bits());
+        let array = self.place_list(list, length);
+        self.initialise(Area::Items, array, Header::new(Kind::Array, 0, words.len()), &words);
+        list
+    }
+
+    /// Writes all of a new list but its array, and gives that array, which comes right after it.
+    pub(super) fn place_list(&mut self, list: ir::Value, length: ir::Value) -> ir::Value {
         let array = self.cursor.ins().iadd_imm_s(list, (WORD * (1 + List::FIELDS)) as i64);
         let mut fields = [array; List::FIELDS];
-        fields[List::LENGTH] = self.word(Value::size(len).bits());
+        fields[List::LENGTH] = length;
         self.initialise(Area::Lists, list, Header::new(Kind::List, 0, List::FIELDS), &fields);
-        self.initialise(Area::Items, array, Header::new(Kind::Array, 0, items.len()), &items);
-        Slot::Held(list, Type::Object(LIST))
+        array
     }
 }

@@ -1,6 +1,7 @@
 //! Arithmetic. Integers carry a range, which removes most tests for overflow.
 
 use super::Translator;
+use super::division::power_of_two;
 use super::guards::Int;
 use super::infinities::only_infinity;
 use super::known::Place;
@@ -10,7 +11,7 @@ use crate::helpers;
 use crate::profile::InstrProfile;
 use crate::seen::Seen;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::types::{F64, I32, I64};
+use cranelift_codegen::ir::types::{F64, I64};
 use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData};
 use toyc_bytecode::{Arith, Instr};
 use toyc_vm::tier::Value;
@@ -39,6 +40,9 @@ impl<'a> Translator<'a> {
                 return self.float_arith(op, (left, a), (right, b));
             }
             Arith::Divide | Arith::Power => {}
+            Arith::Add if self.is_list(left, a) && self.is_list(right, b) => {
+                return self.join_lists(left, right);
+            }
             Arith::Add if !has_overflowed && let Some(infinity) = only_infinity(a, b) => {
                 return self.add_or_infinity((left, a), (right, b), infinity);
             }
@@ -51,10 +55,7 @@ impl<'a> Translator<'a> {
         }
 
         let (x, y) = (self.tagged(left), self.tagged(right));
-        let slowly = |this: &mut Self| {
-            let op = this.word(op as u64);
-            this.helper(helpers::arith as *const (), &[op, x, y])
-        };
+        let slowly = |this: &mut Self| this.arith_slowly(op, x, y);
         if op == Arith::Add && seen.result.any(Seen::SHORT_TEXTS) && !seen.result.any(Seen::INTS) {
             return self.join_short(x, y, slowly);
         }
@@ -82,6 +83,11 @@ impl<'a> Translator<'a> {
         let overflows = self.cursor.ins().uextend(I64, overflows);
         let is_slow = self.cursor.ins().bor(not_ints, overflows);
         Slot::Held(self.either(is_slow, false, slowly, |_| result), Type::Any)
+    }
+
+    pub(super) fn arith_slowly(&mut self, op: Arith, x: ir::Value, y: ir::Value) -> ir::Value {
+        let op = self.word(op as u64);
+        self.helper(helpers::arith as *const (), &[op, x, y])
     }
 
     pub(super) fn negate(&mut self, instr: &'a Instr, src: Slot, seen: &InstrProfile) -> Slot {
@@ -175,85 +181,11 @@ impl<'a> Translator<'a> {
         self.leave_if(is_inexact);
     }
 
-    fn int_arith(&mut self, op: Arith, (a, seen_a): (Int, Seen), (b, seen_b): (Int, Seen)) -> Int {
-        if !matches!(op, Arith::Div | Arith::Mod) {
-            return self.bounded(op, a, b);
+    fn int_arith(&mut self, op: Arith, a: (Int, Seen), b: (Int, Seen)) -> Int {
+        match op {
+            Arith::Div | Arith::Mod => self.divide(op == Arith::Mod, a, b),
+            _ => self.bounded(op, a.0, b.0),
         }
-        let is_mod = op == Arith::Mod;
-        if let Some(divisor) = power_of_two(b.slot()) {
-            let shift = i64::from(divisor.trailing_zeros());
-            if is_mod {
-                let value = self.cursor.ins().band_imm_s(a.value, 2 * divisor - 2);
-                return Int { value, range: Range { low: 0, high: divisor - 1 } };
-            }
-            let shifted = self.cursor.ins().sshr_imm_u(a.value, shift);
-            let range = Range { low: a.range.low >> shift, high: a.range.high >> shift };
-            return Int { value: self.cursor.ins().band_imm_s(shifted, !1), range };
-        }
-        let is_natural = |int: Int, seen: Seen| int.range.low >= 0 || !seen.any(Seen::NEGATIVE);
-        if !(is_natural(a, seen_a) && is_natural(b, seen_b)) {
-            return self.floor_divide(is_mod, a, b);
-        }
-        let a = self.int_within(a.slot(), Range::NATURAL);
-        if b.range.low < 1 {
-            let is_not_positive = self.test(IntCC::SignedLessThanOrEqual, b.value, 0);
-            self.leave_if(is_not_positive);
-        }
-        let divisor = Range { low: b.range.low.max(1), high: b.range.high.max(1) };
-        // Both are doubled, so the remainder is too and the quotient is not.
-        let is_narrow = a.range.high.max(divisor.high) <= i64::from(i32::MAX);
-        let (x, y) = match is_narrow && divisor.constant().is_none() {
-            true => {
-                (self.cursor.ins().ireduce(I32, a.value), self.cursor.ins().ireduce(I32, b.value))
-            }
-            false => (a.value, b.value),
-        };
-        let mut value =
-            if is_mod { self.cursor.ins().urem(x, y) } else { self.cursor.ins().udiv(x, y) };
-        if x != a.value {
-            value = self.cursor.ins().uextend(I64, value);
-        }
-        if is_mod {
-            return Int {
-                value,
-                range: Range { low: 0, high: a.range.high.min(divisor.high - 1) },
-            };
-        }
-        Int {
-            value: self.cursor.ins().ishl_imm_u(value, 1),
-            range: Range { low: 0, high: a.range.high / divisor.low },
-        }
-    }
-
-    /// `div` or `mod` for any signs: the processor's division, moved towards minus infinity.
-    fn floor_divide(&mut self, is_mod: bool, a: Int, b: Int) -> Int {
-        if b.range.low <= 0 {
-            let is_zero = self.test(IntCC::Equal, b.value, 0);
-            self.leave_if(is_zero);
-        }
-        let quotient = self.cursor.ins().sdiv(a.value, b.value);
-        let product = self.cursor.ins().imul(quotient, b.value);
-        let remainder = self.cursor.ins().isub(a.value, product);
-        // All ones where there is a remainder and its sign is not the divisor's.
-        let adjust = if b.range.low > 0 {
-            self.cursor.ins().sshr_imm_u(remainder, 63)
-        } else {
-            let signs = self.cursor.ins().bxor(remainder, b.value);
-            let differ = self.cursor.ins().sshr_imm_u(signs, 63);
-            self.cursor.ins().select(remainder, differ, remainder)
-        };
-        if is_mod {
-            let correction = self.cursor.ins().band(adjust, b.value);
-            let range =
-                if b.range.low > 0 { Range { low: 0, high: b.range.high - 1 } } else { Range::ALL };
-            return Int { value: self.cursor.ins().iadd(remainder, correction), range };
-        }
-        let floored = self.cursor.ins().iadd(quotient, adjust);
-        let (value, overflows) = self.checked(Arith::Add, floored, floored);
-        if b.range.low < 0 {
-            self.leave_if(overflows);
-        }
-        Int { value, range: Range::ALL }
     }
 
     /// `+`, `-` or `*`, with the cheapest test for overflow that the ranges allow.
@@ -322,10 +254,4 @@ impl<'a> Translator<'a> {
             }
         }
     }
-}
-
-/// The slot's value, if it is a constant integer and a power of two.
-fn power_of_two(slot: Slot) -> Option<i64> {
-    let Type::Int(range) = slot.ty() else { return None };
-    range.constant().filter(|&n| n > 0 && (n as u64).is_power_of_two())
 }

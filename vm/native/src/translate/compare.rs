@@ -182,7 +182,7 @@ impl Translator<'_> {
     fn contains(&mut self, container: Slot, item: Slot, seen: &InstrProfile) -> Test {
         let keys = Seen::INTS | Seen::ATOMS | Seen::OBJECT;
         if self.is_map(container, seen.operands[1]) && item.likely(seen.operands[0]).only(keys) {
-            return self.has_key(container, item);
+            return self.has_key(container, item, seen.operands[0]);
         }
         if let Some(test) = self.is_among_characters(container, item, seen.operands[0]) {
             return test;

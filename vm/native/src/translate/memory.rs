@@ -116,7 +116,7 @@ impl Translator<'_> {
                 Slot::Held(this.load(Area::Items, address, field_offset(0)), Type::Any)
             });
         } else if self.is_map(container, seen.operands[0]) {
-            return self.map_get(container, index);
+            return self.map_get(container, index, seen.operands[1]);
         } else if is_text(container, seen.operands[0]) {
             return self.character(container, index, seen);
         } else {

@@ -132,36 +132,17 @@ impl Translator<'_> {
         self.cursor.ins().rotr_imm_u(above, 8)
     }
 
-    /// `container[from:to]`, inline for a short string.
-    pub(super) fn slice(&mut self, [container, from, to]: [Slot; 3], seen: &InstrProfile) -> Slot {
-        let slowly = |this: &mut Self| {
-            let args = [container, from, to].map(|slot| this.tagged(slot));
-            this.helper(helpers::slice as *const (), &args)
-        };
-        let omitted = Slot::word(Value::UNSET);
-        let is_plain = |bound: Slot, seen: Seen| {
-            bound == omitted || bound.likely(seen).only(Seen::SMALL | Seen::LARGE)
-        };
-        if !(is_text(container, seen.operands[0])
-            && is_plain(from, seen.operands[1])
-            && is_plain(to, seen.operands[2]))
-        {
-            return Slot::Held(slowly(self), Type::Any);
-        }
+    /// `text[from:to]` for a slot that [`is_text`], inline for a short string.
+    pub(super) fn slice_text(&mut self, text: Slot, bounds: [Slot; 2], seen: Seen) -> Slot {
         let short = |this: &mut Self, word: ir::Value| {
             let length = this.short_length(word);
-            let mut at_most = |bound: Slot, end: ir::Value| {
-                let bound = this.int_within(bound, Range::NATURAL).value;
-                this.cursor.ins().umin(bound, end)
-            };
-            let to = if to == omitted { length } else { at_most(to, length) };
-            let from = at_most(if from == omitted { Slot::word(Value::size(0)) } else { from }, to);
+            let [from, to] = this.clamp(bounds, length);
             this.short_part(word, from, to)
         };
-        let is_short = self.current(container).likely(seen.operands[0]).only(Seen::ASCII);
-        let part = self.by_form((container, seen.operands[0]), short, |this| {
-            this.object(container, Kind::Text as u32);
-            slowly(this)
+        let is_short = self.current(text).likely(seen).only(Seen::ASCII);
+        let part = self.by_form((text, seen), short, |this| {
+            this.object(text, Kind::Text as u32);
+            this.slice_slowly(text, bounds)
         });
         Slot::Held(part, if is_short { Type::Ascii } else { Type::Any })
     }
