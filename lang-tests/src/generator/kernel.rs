@@ -70,6 +70,8 @@ const MIXED_STEPS: &[&str] = &[
     "@u <= (@u + @w[#])[# mod 3:$c]",
     "@u <= @w[#][:@a[#]] + @u[@j:2]",
     "@u <= @w[#][@q * 3]",
+    "@p <= @u[:40] + @w[#]; @u <= @p + str(@a[#] - @q); push(@o, @p + \"!\")",
+    "if len(@u) < 60 then @u += str(#) + @w[#][:@j]; @m[@u] <= #",
     "push(@o, @w[#][@j - @q:#])",
     "if @w[#] = @w[# - 1] + @u[:0] then @s += 1",
     "if @w[#] != \"abcdefgh\" then @s += #",

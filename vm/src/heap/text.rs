@@ -19,8 +19,8 @@ impl Text {
     /// What has been worked out already: `nil`, the string's hash, or its *marks*. Those list the
     /// byte offset of every `STRIDE`th character, as far as a string that is not ASCII has been
     /// indexed, and strings that share a buffer share them.
-    const MEMO: usize = 3;
-    const FIELDS: usize = 4;
+    pub const MEMO: usize = 3;
+    pub const FIELDS: usize = 4;
 }
 
 const STRIDE: usize = 32;

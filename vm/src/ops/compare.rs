@@ -116,11 +116,13 @@ fn order_numbers(a: Number, b: Number) -> Option<Ordering> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn equal(left: Value, right: Value) -> bool {
-    if are_plain(left, right) {
-        return left == right;
-    }
+    if are_plain(left, right) { left == right } else { equal_by_content(left, right) }
+}
+
+#[inline]
+fn equal_by_content(left: Value, right: Value) -> bool {
     if let Some(same) = left.same_long_text(right) {
         return same;
     }

@@ -18,7 +18,7 @@ pub const MAX_FIELDS: usize = 64;
 
 impl<'a> Translator<'a> {
     /// Takes `words` from the nursery, and gives the tagged address of an object placed there.
-    fn allocate(&mut self, words: usize) -> ir::Value {
+    pub(super) fn allocate(&mut self, words: usize) -> ir::Value {
         let bytes = self.word((words * WORD) as u64);
         self.allocate_bytes(bytes)
     }
@@ -42,7 +42,13 @@ impl<'a> Translator<'a> {
         self.cursor.ins().iadd_imm_s(start, Value::OBJECT_TAG as i64)
     }
 
-    fn initialise(&mut self, area: Area, object: ir::Value, header: Header, fields: &[ir::Value]) {
+    pub(super) fn initialise(
+        &mut self,
+        area: Area,
+        object: ir::Value,
+        header: Header,
+        fields: &[ir::Value],
+    ) {
         let (is_array, header) = (header.kind() == Kind::Array, self.word(header.bits()));
         self.store(if is_array { Area::Lists } else { Area::Fixed }, header, object, HEADER_OFFSET);
         fields

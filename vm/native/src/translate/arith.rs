@@ -51,14 +51,12 @@ impl<'a> Translator<'a> {
                 let place = Place::IntResult(op, left.into(), right.into());
                 return self.recall(place, |this| this.int_arith(op, (x, a), (y, b)).slot());
             }
+            Arith::Add if let Some(text) = self.append(left, right, seen) => return text,
             _ => {}
         }
 
         let (x, y) = (self.tagged(left), self.tagged(right));
         let slowly = |this: &mut Self| this.arith_slowly(op, x, y);
-        if op == Arith::Add && seen.result.any(Seen::SHORT_TEXTS) && !seen.result.any(Seen::INTS) {
-            return self.join_short(x, y, slowly);
-        }
         if !(a.any(Seen::INTS)
             && b.any(Seen::INTS)
             && matches!(op, Arith::Add | Arith::Subtract | Arith::Multiply))

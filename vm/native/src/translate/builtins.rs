@@ -16,7 +16,7 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, InstBuilder};
 use std::mem::offset_of;
 use toyc_bytecode::{Arith, Builtin, Comparison};
-use toyc_vm::tier::{Header, Kind, List, Value};
+use toyc_vm::tier::{Kind, List, Value};
 
 impl Translator<'_> {
     pub(super) fn builtin(&mut self, builtin: Builtin, args: &[Slot], seen: &InstrProfile) -> Slot {
@@ -38,6 +38,9 @@ impl Translator<'_> {
                 self.length(list).slot()
             }
             (Builtin::Len, &[text]) if is_text(text, a) => self.text_length(text, a).slot(),
+            (Builtin::Str, &[n]) if a.only(Seen::INTS) && seen.result.only(Seen::ASCII) => {
+                self.write_integer(n)
+            }
             (Builtin::Push, &[list, item]) if on_list => self.push(list, item, seen.operands[1]),
             (Builtin::Pop, &[list]) if on_list => self.pop(list),
             (Builtin::Min | Builtin::Max, &[x, y, z])
@@ -185,10 +188,7 @@ impl Translator<'_> {
     pub(super) fn push(&mut self, list: Slot, item: Slot, seen: Seen) -> Slot {
         let list = self.object(list, Kind::List as u32);
         let (length, items) = (self.length(list), self.items(list));
-        let header = self.load(Area::Lists, items, HEADER_OFFSET);
-        let fields = self.cursor.ins().ushr_imm_u(header, i64::from(Header::FIELDS_SHIFT) - 1);
-        let capacity =
-            self.cursor.ins().band_imm_u(fields, Value::size(Header::MAX_FIELDS).bits() as i64);
+        let capacity = self.field_count(Area::Lists, items);
         let is_full = self.cursor.ins().icmp(IntCC::Equal, length.value, capacity);
         let grow = |this: &mut Self| {
             let item = this.tagged(item);

@@ -21,7 +21,7 @@ pub enum Area {
     Context,
     Counts,
     Globals,
-    /// Headers and captures, which never change.
+    /// Headers and captures, which never change, and strings, whose buffers only grow.
     Fixed,
     /// A list's length, its capacity and the address of its items.
     Lists,
@@ -59,11 +59,15 @@ impl<'a> Translator<'a> {
     }
 
     pub(super) fn flags(&mut self, area: Area) -> MemFlagsData {
+        self.unaligned_flags(area).with_aligned(true)
+    }
+
+    pub(super) fn unaligned_flags(&mut self, area: Area) -> MemFlagsData {
         let name =
             ["context", "counts", "globals", "fixed", "lists", "items", "fields"][area as usize];
         let data = AliasRegionData { user_id: area as u32, description: name.into() };
         let region = self.cursor.func.dfg.alias_regions.insert(data);
-        MemFlagsData::trusted().with_alias_region(Some(region))
+        MemFlagsData::new().with_notrap().with_alias_region(Some(region))
     }
 
     pub(super) fn load(&mut self, area: Area, base: ir::Value, offset: i32) -> ir::Value {

@@ -2,7 +2,7 @@
 
 use super::Translator;
 use super::emit::Area;
-use super::guards::{Int, field_offset};
+use super::guards::{HEADER_OFFSET, Int, field_offset};
 use super::known::Place;
 use super::state::{Range, Slot, Type};
 use super::strings::is_text;
@@ -12,7 +12,7 @@ use crate::seen::Seen;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, InstBuilder};
 use toyc_bytecode::GlobalId;
-use toyc_vm::tier::{Heap, Kind, List, Value, WORD};
+use toyc_vm::tier::{Header, Heap, Kind, List, Value, WORD};
 
 pub const LIST: u32 = Kind::List as u32;
 
@@ -71,6 +71,13 @@ impl Translator<'_> {
             Slot::Held(this.load(Area::Lists, list, field_offset(List::ITEMS)), Type::Any)
         });
         self.tagged(items)
+    }
+
+    /// As a tagged integer.
+    pub(super) fn field_count(&mut self, area: Area, object: ir::Value) -> ir::Value {
+        let header = self.load(area, object, HEADER_OFFSET);
+        let fields = self.cursor.ins().ushr_imm_u(header, i64::from(Header::FIELDS_SHIFT) - 1);
+        self.cursor.ins().band_imm_u(fields, Value::size(Header::MAX_FIELDS).bits() as i64)
     }
 
     /// An address from which the item is at `field_offset(0)`.

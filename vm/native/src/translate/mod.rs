@@ -6,6 +6,7 @@
 //! fixed point, because the profile says what types to expect at their headers.
 
 mod allocation;
+mod appending;
 mod arith;
 mod base_cases;
 mod branchless;

@@ -17,7 +17,7 @@ use toyc_bytecode::{Builtin, Comparison, Constant, Reg};
 use toyc_vm::tier::{Kind, Text, Value};
 
 /// In a short string's low byte.
-const LENGTH_BITS: i64 = 0x70;
+pub const LENGTH_BITS: i64 = 0x70;
 
 /// Whether the slot is likely to be a long string, or a short one of ASCII.
 pub fn is_text(slot: Slot, seen: Seen) -> bool {
@@ -48,7 +48,7 @@ impl Translator<'_> {
     }
 
     /// As a tagged integer.
-    fn short_length(&mut self, word: ir::Value) -> ir::Value {
+    pub(super) fn short_length(&mut self, word: ir::Value) -> ir::Value {
         let bits = self.cursor.ins().band_imm_u(word, LENGTH_BITS);
         self.cursor.ins().ushr_imm_u(bits, 3)
     }
@@ -60,7 +60,7 @@ impl Translator<'_> {
         self.cursor.ins().ushr(bytes, shift)
     }
 
-    fn text_field(&mut self, text: Slot, index: usize) -> ir::Value {
+    pub(super) fn text_field(&mut self, text: Slot, index: usize) -> ir::Value {
         let text = self.object(text, Kind::Text as u32);
         let field = self.fixed_field(text, index);
         self.tagged(field)
@@ -169,6 +169,22 @@ impl Translator<'_> {
         };
         let doubled = |this: &mut Self| this.cursor.ins().ishl_imm_u(digit, 1);
         Slot::Held(self.either(is_other, false, other, doubled), Type::Any)
+    }
+
+    /// `str(n)`, inline for a single digit.
+    pub(super) fn write_integer(&mut self, n: Slot) -> Slot {
+        let word = self.int(n, Seen::ANYTHING).value;
+        let is_other = self.test(IntCC::UnsignedGreaterThan, word, Value::size(9).bits() as i64);
+        let other = |this: &mut Self| {
+            let result = this.call_builtin(Builtin::Str, &[n]);
+            this.tagged(result)
+        };
+        let digit = |this: &mut Self| {
+            let digit = this.cursor.ins().ushr_imm_u(word, 1);
+            let byte = this.cursor.ins().iadd_imm_s(digit, i64::from(b'0'));
+            this.character_of(byte)
+        };
+        Slot::Held(self.either(is_other, false, other, digit), Type::Any)
     }
 
     /// `c in "aeiou"`, as a test of one bit. `None` unless the container is such a constant.
@@ -299,31 +315,5 @@ impl Translator<'_> {
         self.leave_if(is_other);
         let length_last = self.cursor.ins().rotr_imm_u(word, 8);
         self.cursor.ins().bswap(length_last)
-    }
-
-    /// `left + right` for two short strings whose join is short too, and otherwise `slowly`.
-    pub(super) fn join_short(
-        &mut self,
-        left: ir::Value,
-        right: ir::Value,
-        slowly: impl FnOnce(&mut Self) -> ir::Value,
-    ) -> Slot {
-        let added = self.cursor.ins().band_imm_u(right, LENGTH_BITS);
-        let longer = self.cursor.ins().iadd(left, added);
-        // Lengths that add up to more than seven carry into the top bit of the low byte.
-        let tags = [longer, right]
-            .map(|word| self.cursor.ins().bxor_imm_u(word, Value::SHORT_TEXT_TAG as i64));
-        let either_tag = self.cursor.ins().bor(tags[0], tags[1]);
-        let is_other = self.cursor.ins().band_imm_u(either_tag, 0xff ^ LENGTH_BITS);
-        let joined = self.either(is_other, false, slowly, |this| {
-            let length = this.cursor.ins().band_imm_u(left, LENGTH_BITS);
-            let (shift, bytes) = (
-                this.cursor.ins().ushr_imm_u(length, 1),
-                this.cursor.ins().band_imm_s(right, !0xff),
-            );
-            let placed = this.cursor.ins().ishl(bytes, shift);
-            this.cursor.ins().bor(longer, placed)
-        });
-        Slot::Held(joined, Type::Any)
     }
 }
