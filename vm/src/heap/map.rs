@@ -2,6 +2,8 @@
 //!
 //! Removing an entry only blanks its key, so it takes constant time and keeps the order. The
 //! blanks go when the map is next rebuilt. Hashes depend on content, so keys can move.
+//! Native code tries a key's first bucket by itself, so it shares this layout and the hashes of
+//! integers and short strings.
 
 use super::{Heap, Kind, Object};
 use crate::fault::Outcome;
