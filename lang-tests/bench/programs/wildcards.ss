@@ -1,0 +1,20 @@
+(import (chezscheme))
+(define (matches? pattern p text t)
+  (cond [(= p (string-length pattern)) (= t (string-length text))]
+        [(char=? (string-ref pattern p) #\*)
+         (or (matches? pattern (+ p 1) text t)
+             (and (< t (string-length text)) (matches? pattern p text (+ t 1))))]
+        [(= t (string-length text)) #f]
+        [else (and (or (char=? (string-ref pattern p) #\?)
+                       (char=? (string-ref pattern p) (string-ref text t)))
+                   (matches? pattern (+ p 1) text (+ t 1)))]))
+(let rounds ([round 0] [seed 1] [count 0])
+  (if (= round 100000)
+      (printf "~a\n" count)
+      (let ([text (make-string 24)])
+        (let fill ([i 0] [seed seed])
+          (if (= i 24)
+              (rounds (+ round 1) seed (if (matches? "*a*b?c*ab*c" 0 text 0) (+ count 1) count))
+              (let ([seed (mod (* seed 48271) 2147483647)])
+                (string-set! text i (string-ref "abc" (mod seed 3)))
+                (fill (+ i 1) seed)))))))
