@@ -21,7 +21,7 @@ use toyc_vm::tier::{Header, Kind, List, Value, WORD};
 const MAX_COPIED: usize = 12;
 
 /// Some of the items of a new list.
-enum Part {
+pub enum Part {
     /// From an item's address, for a tagged count.
     Stored { start: ir::Value, count: ir::Value },
     /// Those of a list that is never made, as in `[x] + xs`.
@@ -32,12 +32,16 @@ fn is_omitted(bound: Slot) -> bool {
     bound == Slot::word(Value::UNSET)
 }
 
+/// Whether a slice's bounds are likely to be left out, or integers from 0 up.
+pub fn are_plain(bounds: [Slot; 2], seen: &InstrProfile) -> bool {
+    bounds.into_iter().zip(&seen.operands[1..]).all(|(bound, &seen)| {
+        is_omitted(bound) || bound.likely(seen).only(Seen::SMALL | Seen::LARGE)
+    })
+}
+
 impl Translator<'_> {
     pub(super) fn slice(&mut self, [container, from, to]: [Slot; 3], seen: &InstrProfile) -> Slot {
-        let is_plain = |bound: Slot, seen: Seen| {
-            is_omitted(bound) || bound.likely(seen).only(Seen::SMALL | Seen::LARGE)
-        };
-        let are_plain = is_plain(from, seen.operands[1]) && is_plain(to, seen.operands[2]);
+        let are_plain = are_plain([from, to], seen);
         if are_plain && is_text(container, seen.operands[0]) {
             self.slice_text(container, [from, to], seen.operands[0])
         } else if are_plain && self.is_list(container, seen.operands[0]) {
@@ -63,12 +67,16 @@ impl Translator<'_> {
     }
 
     fn slice_list(&mut self, container: Slot, bounds: [Slot; 2]) -> Slot {
+        let part = self.items_within(container, bounds);
+        self.list_of(&[part], |this| this.slice_slowly(container, bounds))
+    }
+
+    pub(super) fn items_within(&mut self, container: Slot, bounds: [Slot; 2]) -> Part {
         let list = self.object(container, LIST);
         let length = self.length(list).value;
         let [from, to] = self.clamp(bounds, length);
         let start = self.item_address(list, Int { value: from, range: Range::SMALL });
-        let count = self.cursor.ins().isub(to, from);
-        self.list_of(&[Part::Stored { start, count }], |this| this.slice_slowly(container, bounds))
+        Part::Stored { start, count: self.cursor.ins().isub(to, from) }
     }
 
     pub(super) fn join_lists(&mut self, left: Slot, right: Slot) -> Slot {
@@ -87,7 +95,11 @@ impl Translator<'_> {
         })
     }
 
-    fn list_of(&mut self, parts: &[Part], slowly: impl FnOnce(&mut Self) -> ir::Value) -> Slot {
+    pub(super) fn list_of(
+        &mut self,
+        parts: &[Part],
+        slowly: impl FnOnce(&mut Self) -> ir::Value,
+    ) -> Slot {
         let length = parts.iter().fold(self.word(0), |sum, part| {
             let count = self.count_of(part);
             self.cursor.ins().iadd(sum, count)

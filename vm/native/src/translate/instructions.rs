@@ -34,6 +34,7 @@ impl<'a> Translator<'a> {
             && !self.split_by_result(instr, &seen)
             && !self.split_by_type(instr, &seen)
             && !self.reduce_product(instr, &seen)
+            && !self.splice(instr, &seen)
         {
             self.carry_out(instr, seen);
         }

@@ -35,6 +35,7 @@ mod modular;
 mod powers;
 mod raising;
 mod records;
+mod splices;
 mod state;
 mod strings;
 mod survey;
